@@ -1,0 +1,15 @@
+//! The one API: every command, event and error that crosses a process or window boundary.
+
+mod commands;
+mod error;
+pub mod text;
+mod types;
+#[cfg(test)]
+mod typescript;
+
+pub use commands::{Client, Handler, Transport, dispatch};
+pub use error::{Error, ErrorCode, Result};
+pub use types::*;
+
+/// The product's version.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
