@@ -1,0 +1,15 @@
+import { invoke } from "@tauri-apps/api/core";
+import { listen } from "@tauri-apps/api/event";
+import type { EngineEvent } from "./generated";
+import type { Platform } from "./platform";
+
+export function tauriPlatform(): Platform {
+  return {
+    request: (command, params) => invoke("rpc", { command, params }),
+    async listen(deliver) {
+      await listen<EngineEvent>("engine-event", (event) => deliver(event.payload));
+      // The first queries did not wait for the listener.
+      deliver({ type: "resync" });
+    },
+  };
+}

@@ -1,0 +1,27 @@
+import { CircleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { Prose } from "./Prose";
+
+interface Props {
+  message: ReactNode;
+  hint?: string | null;
+  children?: ReactNode;
+}
+
+/** A failure, shown beside the thing that failed. */
+export function Notice({ message, hint, children }: Props) {
+  return (
+    <div className="notice" role="alert">
+      <CircleAlert data-tone="danger" />
+      <div className="notice-body">
+        <p>{message}</p>
+        {children}
+        {hint && (
+          <p className="muted">
+            <Prose text={hint} />
+          </p>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,53 @@
+import { CircleAlert, LoaderCircle, type LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
+import type { ApiError } from "../api/generated";
+import { Button } from "./Button";
+import { Prose } from "./Prose";
+
+interface PlacardProps {
+  icon: LucideIcon;
+  title: string;
+  role?: "alert";
+  children: ReactNode;
+}
+
+/** Fills a pane that has nothing else to show, and says what to do next. */
+export function Placard({ icon: Icon, title, role, children }: PlacardProps) {
+  return (
+    <div className="placard" role={role}>
+      <Icon />
+      <h2>{title}</h2>
+      {children}
+    </div>
+  );
+}
+
+interface ErrorProps {
+  icon?: LucideIcon;
+  title: string;
+  error: ApiError;
+  onRetry(): void;
+}
+
+export function ErrorPlacard({ icon = CircleAlert, title, error, onRetry }: ErrorProps) {
+  return (
+    <Placard icon={icon} title={title} role="alert">
+      <p>{error.message}</p>
+      {error.hint && (
+        <p>
+          <Prose text={error.hint} />
+        </p>
+      )}
+      <Button label="Try again" onClick={() => onRetry()} />
+    </Placard>
+  );
+}
+
+export function Loading({ label }: { label: string }) {
+  return (
+    <p className="loading" role="status">
+      <LoaderCircle className="spin" />
+      {label}
+    </p>
+  );
+}

@@ -1,0 +1,21 @@
+import { expect, test } from "vitest";
+import { formatBytes, formatCount, formatDuration } from "./format";
+
+test("a figure that rounds up moves to the next unit", () => {
+  expect([0.2, 12.4, 999.7, 59_990, 125_000].map(formatDuration)).toEqual([
+    "<1 ms",
+    "12 ms",
+    "1.0 s",
+    "1 min 0 s",
+    "2 min 5 s",
+  ]);
+  expect([999, 1500, 999_999].map(formatBytes)).toEqual(["999 B", "1.5 KB", "1.0 MB"]);
+});
+
+test("counts agree with their noun", () => {
+  expect([0, 1, 1200].map((count) => formatCount(count, "tool"))).toEqual([
+    "0 tools",
+    "1 tool",
+    "1,200 tools",
+  ]);
+});
