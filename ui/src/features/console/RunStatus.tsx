@@ -1,0 +1,48 @@
+import { CircleCheck, CircleSlash, CircleX, LoaderCircle } from "lucide-react";
+import { useEffect, useState } from "react";
+import { formatBytes, formatCount, formatDuration } from "../../lib/format";
+import type { RunState } from "./run";
+
+const OUTCOMES = {
+  running: { word: "Running", tone: "neutral", icon: LoaderCircle },
+  done: { word: "Done", tone: "success", icon: CircleCheck },
+  failed: { word: "Failed", tone: "danger", icon: CircleX },
+  cancelled: { word: "Cancelled", tone: "warning", icon: CircleSlash },
+};
+
+function outcomeOf(run: RunState) {
+  if (run.phase === "idle") return null;
+  if (run.phase === "running") return OUTCOMES.running;
+  const error = run.phase === "lost" ? run.error : run.report.error;
+  if (!error) return OUTCOMES.done;
+  return error.code === "CANCELLED" ? OUTCOMES.cancelled : OUTCOMES.failed;
+}
+
+export function RunStatus({ run }: { run: RunState }) {
+  const outcome = outcomeOf(run);
+  return (
+    <header className="bar run-status">
+      <p role="status" data-tone={outcome?.tone ?? "neutral"}>
+        {outcome && <outcome.icon className={run.phase === "running" ? "spin" : undefined} />}
+        {outcome?.word ?? "Result"}
+      </p>
+      {run.phase === "running" && <Elapsed since={run.startedAt} />}
+      {run.phase === "finished" && (
+        <>
+          <span title="Time taken">{formatDuration(run.report.duration_ms)}</span>
+          <span title="Size of the result">{formatBytes(run.report.size_bytes)}</span>
+          <span title="An estimate">≈ {formatCount(run.report.tokens, "token")}</span>
+        </>
+      )}
+    </header>
+  );
+}
+
+function Elapsed({ since }: { since: number }) {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 100);
+    return () => clearInterval(timer);
+  }, []);
+  return now - since >= 1000 && <span>{formatDuration(now - since)}</span>;
+}

@@ -1,0 +1,8 @@
+import { useQuery } from "@tanstack/react-query";
+import { serversQuery } from "../../api/queries";
+
+export function FailedBadge() {
+  const { data: servers = [] } = useQuery(serversQuery);
+  const failed = servers.filter((server) => server.state === "failed").length;
+  return failed > 0 && <span data-tone="danger">{failed} failed</span>;
+}

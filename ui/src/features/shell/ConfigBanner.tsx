@@ -1,0 +1,41 @@
+import { CircleAlert, TriangleAlert } from "lucide-react";
+import type { Diagnostic, EngineStatus } from "../../api/generated";
+import { formatCount } from "../../lib/format";
+
+export function ConfigBanner({ status }: { status: EngineStatus }) {
+  const { diagnostics, config_applied: applied } = status;
+  if (applied && diagnostics.length === 0) return null;
+
+  const severe = !applied || diagnostics.some(({ severity }) => severity === "error");
+  const tone = severe ? "danger" : "warning";
+  const Icon = severe ? CircleAlert : TriangleAlert;
+  return (
+    <section className="banner" data-severity={tone} role="alert" aria-label="Config problems">
+      <Icon data-tone={tone} />
+      <div className="pane">
+        <p>
+          <strong>
+            {applied
+              ? `The config has ${formatCount(diagnostics.length, severe ? "problem" : "warning")}.`
+              : "The config could not be loaded."}
+          </strong>{" "}
+          {applied
+            ? "The rest of it is in force."
+            : "The last good config stays in force until you save a fix."}
+        </p>
+        <ul>
+          {diagnostics.map((diagnostic) => (
+            <li key={place(diagnostic) + diagnostic.message}>
+              <code className="muted">{place(diagnostic)}</code> {diagnostic.message}
+            </li>
+          ))}
+        </ul>
+      </div>
+    </section>
+  );
+}
+
+/** `file:line:column`, the form that editors open. */
+function place({ file, line, column }: Diagnostic): string {
+  return [file, line, column].filter((part) => part !== null).join(":");
+}
