@@ -1,0 +1,5 @@
+raw = "café ☕".encode()
+print(raw, len(raw), raw.hex(" "), bytes.fromhex("6869"))
+print(raw[:4].decode(errors="replace"), raw.decode("latin-1").encode("latin-1") == raw)
+print("café".encode("ascii", "ignore"), "café".encode("utf-16-le"), b"\x93hi\x94".decode("cp1252"))
+print(b"\xef\xbb\xbfid".decode("utf-8-sig"), int.from_bytes(b"\x01\x00", "big"), (258).to_bytes(2, "little"))

@@ -1,0 +1,6 @@
+try:
+    raise ExceptionGroup("batch", [ValueError("a"), KeyError("b"), ValueError("c")])
+except* ValueError as group:
+    print(group, group.exceptions)
+except* KeyError as group:
+    print(repr(group))
