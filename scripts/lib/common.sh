@@ -1,0 +1,64 @@
+# shellcheck shell=bash
+# Sourced by every script: the folders, and the set-up and build steps.
+
+set -euo pipefail
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/pegboard
+VENV=$CACHE/venv
+
+# Cargo runs from the root, so a relative folder has to be pinned to the caller's.
+CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$ROOT/target}
+[[ $CARGO_TARGET_DIR == /* ]] || CARGO_TARGET_DIR=$PWD/$CARGO_TARGET_DIR
+export CARGO_TARGET_DIR
+
+step() { printf '\n==> %s\n' "$*" >&2; }
+
+fail() {
+  printf '%s\n' "$@" >&2
+  exit 1
+}
+
+has() { command -v "$1" >/dev/null; }
+
+# shellcheck source=scripts/lib/packages.sh
+source "$ROOT/scripts/lib/packages.sh"
+# shellcheck source=scripts/lib/toolchains.sh
+source "$ROOT/scripts/lib/toolchains.sh"
+
+set_up_app() {
+  ensure_app_packages
+  ensure_rust
+  ensure_node
+  ensure_node_modules ui
+}
+
+set_up_tests() {
+  set_up_app
+  ensure_test_packages
+  ensure_node_modules tests
+  ensure_venv
+}
+
+# Cargo embeds ui/dist, so rewriting it for nothing would cost a relink.
+build_ui() (
+  cd "$ROOT/ui"
+  if [[ -f dist/index.html ]] &&
+    [[ -z $(find src index.html package-lock.json vite.config.ts -newer dist/index.html) ]]; then
+    return
+  fi
+  step "Building the UI"
+  npm run build
+)
+
+# build debug|release: also sets PEGBOARD_BIN_DIR to the folder of the binaries.
+build() {
+  build_ui
+  step "Building Pegboard ($1). The first build is long."
+  if [[ $1 == release ]]; then
+    (cd "$ROOT" && cargo build --workspace --release --locked)
+  else
+    (cd "$ROOT" && cargo build --workspace --locked)
+  fi
+  export PEGBOARD_BIN_DIR=$CARGO_TARGET_DIR/$1
+}
