@@ -1,0 +1,15 @@
+"""Where the binaries, the fixtures and the test data are."""
+
+import os
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parents[1]
+ROOT = TESTS.parent
+FIXTURES = TESTS / "fixtures"
+NODE_BIN = TESTS / "node_modules/.bin"
+RETRIEVAL_DATA = ROOT.parent / "shared/data/retrieval"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pegboard"
+
+BIN_DIR = Path(os.environ.get("PEGBOARD_BIN_DIR") or ROOT / "target/debug").resolve()
+PEGBOARD = BIN_DIR / "pegboard"
+PEGBOARD_APP = BIN_DIR / "pegboard-app"
