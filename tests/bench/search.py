@@ -1,0 +1,92 @@
+"""How well `ot.search` ranks tools on public retrieval sets, with and without the embedding model."""
+
+import json
+import math
+import statistics
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from support.home import Home, Json
+from support.model import cached_model
+from support.paths import RETRIEVAL_DATA
+from support.waiting import until
+
+DEPTH = 5
+# hit@5 of BM25 with stemming, and of 0.3 BM25 + 0.7 MiniLM, both measured in Python.
+TARGETS = {
+    ("mcpproxy", "lexical"): 0.85,
+    ("mcpproxy", "hybrid"): 0.96,
+    ("toole", "lexical"): 0.64,
+    ("toole", "hybrid"): 0.80,
+}
+TOLERANCE = 0.02
+
+# The sets hold no labels for Pegboard's own tools, so those are left out of the ranking.
+RANK = """
+spare = len(ot.pack_info(name="ot", info="min")["tool_names"])
+def rank(query):
+    hits = ot.search(query=query, limit={depth} + spare)
+    return [hit["pack"] + "/" + hit["wire_name"] for hit in hits if hit["pack"] != "ot"][:{depth}]
+[rank(query) for query in {queries!r}]
+"""
+
+
+@dataclass
+class Quality:
+    hit_at_1: float
+    hit_at_5: float
+    ndcg_at_5: float
+
+
+def discounted_gain(grades: list[int]) -> float:
+    return sum(grade / math.log2(rank + 2) for rank, grade in enumerate(grades[:DEPTH]))
+
+
+def score(queries: list[Json], rankings: list[list[str]]) -> Quality:
+    found, ndcg = [], []
+    for query, ranking in zip(queries, rankings, strict=True):
+        grades = query.get("grades") or dict.fromkeys(query["relevant"], 1)
+        found.append([name in query["relevant"] for name in ranking])
+        ideal = discounted_gain(sorted(grades.values(), reverse=True))
+        ndcg.append(discounted_gain([grades.get(name, 0) for name in ranking]) / ideal)
+    return Quality(
+        hit_at_1=statistics.fmean(any(hits[:1]) for hits in found),
+        hit_at_5=statistics.fmean(any(hits) for hits in found),
+        ndcg_at_5=statistics.fmean(ndcg),
+    )
+
+
+def measure(folder: Path, mode: str) -> Quality:
+    queries = [json.loads(line) for line in (folder / "queries.jsonl").read_text().splitlines()]
+    with Home() as home:
+        servers = home.catalogs(json.loads((folder / "tools.json").read_text()))
+        home.configure(servers=servers, search={"model_dir": str(cached_model())} if mode == "hybrid" else {})
+        home.settle()
+        until(lambda: home.value('ot.health()["search"]') == {"mode": mode, "pending": 0}, patience=600)
+        code = RANK.format(depth=DEPTH, queries=[query["query"] for query in queries])
+        return score(queries, home.value(code, patience=900))
+
+
+def meets_target(quality: Quality, target: float) -> bool:
+    return round(quality.hit_at_5 - target, 6) >= -TOLERANCE
+
+
+def main() -> int:
+    if not RETRIEVAL_DATA.is_dir():
+        print(f"Skipped: the retrieval sets are not in {RETRIEVAL_DATA}")
+        return 0
+    print(f"{'Set':<10}{'Mode':<9}{'hit@1':>7}{'hit@5':>7}{'nDCG@5':>8}{'Target hit@5':>14}")
+    misses = 0
+    for (name, mode), target in TARGETS.items():
+        quality = measure(RETRIEVAL_DATA / name, mode)
+        met = meets_target(quality, target)
+        misses += not met
+        figures = f"{quality.hit_at_1:>7.3f}{quality.hit_at_5:>7.3f}{quality.ndcg_at_5:>8.3f}{target:>14.2f}"
+        print(f"{name:<10}{mode:<9}{figures}  {'met' if met else 'MISSED'}", flush=True)
+    print(f"\nA target counts as met within {TOLERANCE}.")
+    return 1 if misses else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
