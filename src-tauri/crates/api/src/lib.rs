@@ -1,5 +1,6 @@
 //! The one API: every command, event and error that crosses a process or window boundary.
 
+mod aftermath;
 mod commands;
 mod error;
 pub mod text;
@@ -7,6 +8,7 @@ mod types;
 #[cfg(test)]
 mod typescript;
 
+pub use aftermath::aftermath;
 pub use commands::{Client, Handler, Transport, dispatch};
 pub use error::{Error, ErrorCode, Result};
 pub use types::*;

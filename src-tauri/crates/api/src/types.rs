@@ -163,7 +163,7 @@ wire_types! {
         /// The exception's type, such as `NameError` or `ToolError`.
         pub kind: String,
         pub message: String,
-        pub code: Option<ErrorCode>,
+        pub code: Option<String>,
         /// A `ToolError`'s details, as JSON text.
         pub details: Option<String>,
         pub line: Option<u32>,
@@ -244,7 +244,7 @@ impl fmt::Display for Diagnostic {
 impl fmt::Display for RunError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.kind)?;
-        if let Some(code) = self.code {
+        if let Some(code) = &self.code {
             write!(formatter, " [{code}]")?;
         }
         if !self.message.is_empty() {

@@ -1,0 +1,155 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+/// One `run` tool over all your MCP servers. With no command, serves MCP on stdio for an AI client.
+#[derive(Parser)]
+#[command(name = "pegboard", version)]
+pub struct Cli {
+    /// The config file, such as an onetool.yaml
+    #[arg(short, long, global = true, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// The secrets file; by default secrets.yaml beside the config
+    #[arg(short, long, global = true, value_name = "FILE")]
+    pub secrets: Option<PathBuf>,
+    /// How to print results
+    #[arg(long, global = true, value_enum, ignore_case = true, default_value = "table")]
+    pub format: Format,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    /// For people
+    Table,
+    Json,
+    Yaml,
+    /// Indented JSON
+    Pretty,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Serve MCP on stdio
+    Mcp,
+    /// Run Python or a $snippet and print the whole value
+    Run {
+        /// The command, or - to read it from stdin
+        #[arg(allow_hyphen_values = true)]
+        code: String,
+    },
+    /// Run the engine without a window
+    Serve {
+        /// Exit when idle, and quietly if an engine already runs
+        #[arg(long, hide = true)]
+        on_demand: bool,
+    },
+    /// Stop the engine and its servers
+    Stop,
+    /// Show the running engine; exit 1 if there is none
+    Status,
+    /// Serve the window's views to a browser, and print the address
+    Ui,
+    /// List and change MCP servers
+    #[command(subcommand)]
+    Server(ServerCommand),
+    /// Show calls, errors and savings
+    Stats {
+        #[arg(long, default_value = "all", ignore_case = true, value_parser = ["all", "day", "week", "month"])]
+        period: String,
+        /// Only tools with this in their name
+        #[arg(long, default_value = "", hide_default_value = true)]
+        tool: String,
+        /// Write a self-contained report
+        #[arg(long, value_name = "FILE")]
+        html: Option<PathBuf>,
+    },
+    /// Print a stored result, or a part of it
+    Result(ResultOptions),
+    /// Create a config file with helpful comments
+    Init {
+        #[command(subcommand)]
+        command: Option<InitCommand>,
+    },
+    /// Check the config, the servers and the sandbox
+    Doctor,
+    /// Manage the model that searches by meaning
+    #[command(subcommand)]
+    Model(ModelCommand),
+    /// Print a completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Subcommand)]
+pub enum ServerCommand {
+    /// Show each server and its state
+    List,
+    /// Add a server to the config
+    Add {
+        name: String,
+        /// The address of an HTTP server
+        #[arg(long, required_unless_present = "command", conflicts_with = "command")]
+        url: Option<String>,
+        /// A variable for its process
+        #[arg(long, short, value_name = "NAME=VALUE", value_parser = pair)]
+        env: Vec<(String, String)>,
+        /// A header for its requests
+        #[arg(long, value_name = "NAME=VALUE", value_parser = pair)]
+        header: Vec<(String, String)>,
+        /// The program and its arguments
+        #[arg(trailing_var_arg = true)]
+        command: Vec<String>,
+    },
+    /// Remove a server from the config
+    Remove { name: String },
+    /// Switch a server on, in the config
+    Enable { name: String },
+    /// Switch a server off, in the config
+    Disable { name: String },
+    /// Restart a server
+    Restart { name: String },
+}
+
+#[derive(Args)]
+pub struct ResultOptions {
+    pub handle: String,
+    /// The first line, counted from 1
+    #[arg(long, default_value_t = 1)]
+    pub offset: u64,
+    /// Lines at most; by default all
+    #[arg(long)]
+    pub limit: Option<u64>,
+    /// A case-insensitive regex that lines must match
+    #[arg(long, default_value = "", hide_default_value = true)]
+    pub search: String,
+    /// Take --search as words that may be misspelt
+    #[arg(long)]
+    pub fuzzy: bool,
+    /// The last lines instead
+    #[arg(long, default_value_t = 0, hide_default_value = true)]
+    pub tail: u64,
+    /// Lines to show around each match
+    #[arg(long, default_value_t = 0)]
+    pub context: u64,
+}
+
+#[derive(Subcommand)]
+pub enum InitCommand {
+    /// Check the config and secrets files without starting anything
+    Validate,
+}
+
+#[derive(Subcommand)]
+pub enum ModelCommand {
+    /// Download all-MiniLM-L6-v2 (91 MB) from Hugging Face
+    Fetch,
+}
+
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once(['=', ':'])
+        .map(|(name, value)| (name.trim().into(), value.trim_start().into()))
+        .ok_or("write it as NAME=VALUE")
+}

@@ -1,0 +1,77 @@
+//! `pegboard`: the bridge that AI clients start, the headless engine, and the commands for people.
+
+mod arguments;
+mod bridge;
+mod engine;
+mod output;
+mod reports;
+mod run;
+mod servers;
+mod setup;
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use arguments::{Cli, Command, InitCommand, ModelCommand};
+use clap::{CommandFactory, Parser};
+use pegboard_api::{Error, Result};
+use pegboard_ipc::Paths;
+
+/// Blocking work has threads of its own, so more would only cost memory.
+const ENGINE_THREADS: usize = 2;
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let mut builder = match cli.command {
+        Some(Command::Serve { .. }) => tokio::runtime::Builder::new_multi_thread(),
+        _ => tokio::runtime::Builder::new_current_thread(),
+    };
+    let outcome =
+        builder.worker_threads(ENGINE_THREADS).enable_all().build().map_err(Error::internal).and_then(
+            |runtime| {
+                let outcome = runtime.block_on(dispatch(cli));
+                // A blocked read of stdin would hold up an orderly end.
+                runtime.shutdown_background();
+                outcome
+            },
+        );
+    match outcome {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            output::complain(format!("pegboard: {error}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// False when the command has reported a failure in its own words.
+async fn dispatch(Cli { config, secrets, format, command }: Cli) -> Result<bool> {
+    let paths = Paths::resolve(config.as_deref(), secrets.as_deref())?;
+    match command {
+        None if std::io::stdin().is_terminal() => Cli::command().print_help().map_err(Error::internal)?,
+        None | Some(Command::Mcp) => bridge::serve(&paths).await?,
+        Some(Command::Run { code }) => return run::run(&paths, code, format).await,
+        Some(Command::Serve { on_demand }) => engine::serve(paths, on_demand).await?,
+        Some(Command::Stop) => engine::stop(&paths).await?,
+        Some(Command::Status) => engine::status(&paths, format).await?,
+        Some(Command::Ui) => engine::ui(&paths).await?,
+        Some(Command::Server(command)) => servers::manage(&paths, command, format).await?,
+        Some(Command::Stats { period, tool, html }) => {
+            reports::stats(&paths, period, tool, html, format).await?
+        }
+        Some(Command::Result(options)) => run::result(&paths, options, format).await?,
+        Some(Command::Init { command: None }) => setup::init(&paths)?,
+        Some(Command::Init { command: Some(InitCommand::Validate) }) => {
+            return setup::validate(&paths, format);
+        }
+        Some(Command::Doctor) => return reports::doctor(&paths, format).await,
+        Some(Command::Model(ModelCommand::Fetch)) => setup::fetch_model(&paths).await?,
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "pegboard", &mut script);
+            output::write(&String::from_utf8_lossy(&script))?;
+        }
+    }
+    Ok(true)
+}

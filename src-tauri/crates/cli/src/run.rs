@@ -1,0 +1,77 @@
+//! `pegboard run` and `pegboard result`.
+
+use std::io::Read;
+
+use pegboard_api::{EngineEvent, Error, PageRequest, Result, RunRequest};
+use pegboard_ipc::{MAX_REQUEST_BYTES, Paths};
+
+use crate::arguments::{Format, ResultOptions};
+use crate::engine::api;
+use crate::output::{complain, say, show, spinner, write};
+
+pub async fn run(paths: &Paths, mut command: String, format: Format) -> Result<bool> {
+    if command == "-" {
+        command = std::io::read_to_string(std::io::stdin().take(MAX_REQUEST_BYTES as u64 + 1))
+            .map_err(|error| Error::invalid(format!("The command cannot be read from stdin: {error}")))?;
+    }
+    let (client, mut events) = api(paths).await?;
+    let progress = spinner("Running");
+    let mut running =
+        std::pin::pin!(client.run(RunRequest { command, run_id: "cli".into(), max_bytes: None }));
+    let report = loop {
+        tokio::select! {
+            report = &mut running => break report?,
+            Some(event) = events.recv() => {
+                if let EngineEvent::RunProgress { tool, progress: done, total, .. } = event {
+                    progress.set_message(format!("{tool}: {done}{}", total.map(|total| format!(" of {total}")).unwrap_or_default()));
+                }
+            }
+        }
+    };
+    drop(progress);
+
+    if format != Format::Table && report.error.is_none() {
+        report.printed.lines().for_each(complain);
+        let value = report.is_json.then(|| serde_json::from_str(&report.output).ok()).flatten();
+        show(&value.unwrap_or_else(|| serde_json::Value::from(report.output.as_str())), format, String::new)?;
+    } else {
+        [&report.printed, &report.output].into_iter().filter(|text| !text.is_empty()).try_for_each(say)?;
+    }
+    for media in &report.media {
+        say(format!("data:{};base64,{}", media.mime_type, media.data))?;
+    }
+    let Some(error) = report.error else { return Ok(true) };
+    complain(error.to_string() + &pegboard_api::aftermath(&report.calls));
+    Ok(false)
+}
+
+/// People get every line that they asked for; scripts get one page with its fields.
+pub async fn result(paths: &Paths, options: ResultOptions, format: Format) -> Result<()> {
+    let (client, _) = api(paths).await?;
+    let ResultOptions { handle, offset, limit, search, fuzzy, tail, context } = options;
+    let mut request = PageRequest {
+        handle,
+        offset,
+        limit: limit.unwrap_or(u64::from(u32::MAX)),
+        search,
+        fuzzy,
+        tail,
+        context,
+    };
+    loop {
+        let page = client.read_result(request.clone()).await?;
+        if format != Format::Table {
+            return show(&page, format, String::new);
+        }
+        write(&page.content)?;
+        if request.tail > 0 {
+            (request.limit, request.tail, request.search) = (request.tail, 0, String::new());
+        }
+        (request.offset, request.limit) = (page.offset + page.returned, request.limit - page.returned);
+        let is_last = !page.has_more || request.limit == 0;
+        write(if page.returned > 0 && (is_last || page.continues.is_none()) { "\n" } else { "" })?;
+        if is_last {
+            return Ok(());
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! `pegboard init`, `init validate` and `model fetch`.
+
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use pegboard_api::{Error, NoParams, Result, Severity};
+use pegboard_ipc::{Paths, Role, api_client, connect};
+use pegboard_search::model;
+
+use crate::arguments::Format;
+use crate::output::{complain, say, show};
+
+const STALL_PATIENCE: Duration = Duration::from_secs(120);
+
+pub fn init(paths: &Paths) -> Result<()> {
+    let file = paths.config.display();
+    match pegboard_engine::create_starter_config(&paths.config)? {
+        true => say(format!("Created {file}. Add servers there, or with `pegboard server add`.")),
+        false => say(format!(
+            "{file} already exists and is left as it is. Check it with `pegboard init validate`."
+        )),
+    }
+}
+
+/// False when anything is an error.
+pub fn validate(paths: &Paths, format: Format) -> Result<bool> {
+    let diagnostics = pegboard_engine::check_files(paths);
+    let is_valid = diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
+    show(&diagnostics, format, || {
+        let lines = diagnostics.iter().map(|diagnostic| format!("{}: {diagnostic}", diagnostic.severity));
+        Vec::from_iter(lines.chain(is_valid.then(|| format!("{} is valid.", paths.config.display()))))
+            .join("\n")
+    })?;
+    Ok(is_valid)
+}
+
+pub async fn fetch_model(paths: &Paths) -> Result<()> {
+    let hub = std::env::var("HF_ENDPOINT")
+        .ok()
+        .filter(|hub| !hub.is_empty())
+        .unwrap_or_else(|| model::DEFAULT_HUB.into());
+    let url = url::Url::parse(&hub)
+        .map_err(|error| Error::invalid(format!("HF_ENDPOINT is not an address: {error}")))?;
+    let client = pegboard_upstream::http::client_builder(&url)
+        .read_timeout(STALL_PATIENCE)
+        .build()
+        .map_err(Error::internal)?;
+    complain(format!(
+        "Fetching {} ({} MB) from {}",
+        model::NAME,
+        model::total_bytes() / 1_000_000,
+        url.host_str().unwrap_or_default()
+    ));
+    let style =
+        ProgressStyle::with_template("{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left")
+            .map_err(Error::internal)?;
+    let bar = ProgressBar::new(model::total_bytes()).with_style(style);
+    model::fetch(&client, &hub, &paths.model, |bytes| bar.inc(bytes)).await?;
+    bar.finish_and_clear();
+    // A reload makes a running engine start indexing.
+    if let Ok(Some(connection)) = connect(paths, Role::Cli).await {
+        api_client(connection).0.reload_config(NoParams {}).await.ok();
+    }
+    say(format!("The model is in {}. Search now goes by meaning too.", paths.model.display()))
+}

@@ -1,0 +1,28 @@
+# Pegboard's config. A saved change applies at once; `pegboard doctor` explains any problem.
+version: 2
+
+# MCP servers. Agents call their tools from Python, as git.git_status(repo_path=".").
+# ${NAME} reads secrets.yaml beside this file, then `env` here, then the environment.
+#
+#   git:
+#     command: uvx
+#     args: [mcp-server-git]
+#   docs:
+#     url: https://example.com/mcp
+#     auth: {type: bearer, token: "${DOCS_TOKEN}"}
+servers:
+
+# Short names for tools, such as  log: git.git_log
+alias:
+
+# Templates that run as `$name key=value`.
+#
+#   recent:
+#     description: The latest commits
+#     params: {count: {default: 5}}
+#     body: git.git_log(repo_path=".", max_count={{ count }})
+snippets:
+
+policy:
+  # Tools that nothing may call, as globs of server:tool, such as "git:git_reset".
+  deny: []

@@ -1,0 +1,23 @@
+//! The config: its model, how files become one, and edits that keep what the user wrote.
+//!
+//! Loading never fails outright. It returns what it could read together with diagnostics.
+
+mod conform;
+pub mod edit;
+mod load;
+mod model;
+mod node;
+mod schema;
+mod secrets;
+pub mod variables;
+
+pub use load::{Loaded, ServerOrigin, load};
+pub use model::*;
+pub use schema::editor_schema;
+pub use secrets::{Secrets, load_secrets};
+
+/// What a first start and `pegboard init` write.
+pub const STARTER: &str = include_str!("../bundled/starter.yaml");
+
+#[cfg(test)]
+mod tests;

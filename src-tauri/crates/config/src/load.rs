@@ -1,0 +1,209 @@
+//! From a file and its includes to one `Config`.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+use pegboard_api::Diagnostic;
+
+use crate::conform::{Conformer, boolean};
+use crate::node::{Kind, Node, Place};
+use crate::variables::resolve_path;
+use crate::{Config, Server, schema};
+
+const MAX_INCLUDE_DEPTH: usize = 5;
+const MAX_FILES: usize = 256;
+pub(crate) const SERVER_SECTIONS: [&str; 2] = ["mcpServers", "servers"];
+
+#[derive(Debug, Clone, Default)]
+pub struct Loaded {
+    pub config: Config,
+    /// A file could not be understood, so `config` is only the defaults and must not replace a good one.
+    pub broken: bool,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Every file that was read or looked for.
+    pub files: Vec<PathBuf>,
+    /// Servers whose definition is unusable, and why. They stay in `config.servers`, to be shown as failed.
+    pub bad_servers: HashMap<String, Diagnostic>,
+    pub bad_snippets: HashMap<String, Diagnostic>,
+    /// Where each server is written, weakest first.
+    pub server_origins: HashMap<String, Vec<ServerOrigin>>,
+    /// A diagnostic without a message for each `servers.NAME`, `snippets.NAME` and `alias.NAME`.
+    places: HashMap<String, Diagnostic>,
+}
+
+#[derive(Debug, Clone)]
+pub struct ServerOrigin {
+    pub file: PathBuf,
+    pub section: &'static str,
+    /// `enabled`, or a pasted `disabled`, if it is set here.
+    pub switch: Option<&'static str>,
+}
+
+impl Loaded {
+    /// A warning at the definition of a server, snippet or alias.
+    pub fn warning_at(&self, section: &str, name: &str, message: String) -> Option<Diagnostic> {
+        self.places.get(&format!("{section}.{name}")).map(|place| Diagnostic { message, ..place.clone() })
+    }
+
+    pub fn file_of(&self, section: &str, name: &str) -> Option<&str> {
+        self.places.get(&format!("{section}.{name}")).map(|place| place.file.as_str())
+    }
+
+    fn read_tree(&mut self, file: &Path, ancestors: &mut Vec<PathBuf>) -> Result<Node, Diagnostic> {
+        self.files.push(file.to_owned());
+        let mut own = Node::read(file)?;
+        if !matches!(own.kind, Kind::Map(_) | Kind::Null) {
+            return Err(own.place.error("The file must be a map of `key: value` lines, such as `servers:`"));
+        }
+        let mut merged = Node { kind: Kind::Map(IndexMap::new()), place: Place::whole(file) };
+        ancestors.push(dunce::canonicalize(file).unwrap_or_else(|_| file.to_owned()));
+        for include in own.get("include").map(Node::flattened).unwrap_or_default() {
+            if let Some(mut included) = self.read_include(include, ancestors)? {
+                included.take("include");
+                merged.merge(included);
+            }
+        }
+        ancestors.pop();
+        self.gather_servers(&mut own, file);
+        merged.merge(own);
+        Ok(merged)
+    }
+
+    fn read_include(
+        &mut self,
+        include: &Node,
+        ancestors: &mut Vec<PathBuf>,
+    ) -> Result<Option<Node>, Diagnostic> {
+        let Kind::Scalar { text: name, .. } = &include.kind else {
+            return Err(include.place.error("`include` must list file names"));
+        };
+        // Beside the including file, else beside the main one.
+        let beside = |file: &Path| resolve_path(name, file.parent().unwrap_or(file));
+        let candidates = [beside(&include.place.file), beside(&self.files[0])];
+        let Some((file, real)) =
+            candidates.iter().find_map(|file| Some((file, dunce::canonicalize(file).ok()?)))
+        else {
+            self.files.extend(candidates.clone());
+            return match candidates[0].file_name().and_then(|name| name.to_str()) {
+                Some("servers.yaml") => {
+                    Node::parse(include_str!("../bundled/servers.yaml"), Path::new("(bundled servers.yaml)"))
+                        .map(Some)
+                }
+                Some("snippets.yaml" | "security.yaml" | "prompts.yaml") => Ok(None),
+                _ => {
+                    let message = format!(
+                        "The included file {} does not exist; create it or remove it from `include`",
+                        candidates[0].display()
+                    );
+                    self.diagnostics.push(include.place.error(message));
+                    Ok(None)
+                }
+            };
+        };
+        let problem = if ancestors.contains(&real) {
+            "it includes itself in a cycle".to_owned()
+        } else if ancestors.len() > MAX_INCLUDE_DEPTH {
+            format!("includes nest {MAX_INCLUDE_DEPTH} levels deep at most")
+        } else if self.files.len() >= MAX_FILES {
+            format!("a config has {MAX_FILES} files at most")
+        } else {
+            return self.read_tree(file, ancestors).map(Some);
+        };
+        self.diagnostics.push(include.place.error(format!("{name} is left out: {problem}")));
+        Ok(None)
+    }
+
+    /// Folds a pasted `mcpServers` block into `servers`, and notes where each server is written.
+    fn gather_servers(&mut self, tree: &mut Node, file: &Path) {
+        let mut gathered = Node { kind: Kind::Null, place: tree.place.clone() };
+        for section in SERVER_SECTIONS {
+            let Some(mut block) = tree.take(section) else { continue };
+            if let Kind::Map(servers) = &mut block.kind {
+                for (name, server) in servers {
+                    let switch = ["enabled", "disabled"].into_iter().find(|key| server.get(key).is_some());
+                    self.server_origins.entry(name.clone()).or_default().push(ServerOrigin {
+                        file: file.to_owned(),
+                        section,
+                        switch,
+                    });
+                    invert_disabled(server);
+                }
+            }
+            gathered.merge(block);
+        }
+        if let Kind::Map(entries) = &mut tree.kind {
+            entries.insert("servers".into(), gathered);
+        }
+    }
+
+    fn interpret(&mut self, tree: &Node) -> Result<(), Diagnostic> {
+        let mut conformer = Conformer::default();
+        let value = conformer.conform(tree, &schema::MODEL, "");
+        self.diagnostics.append(&mut conformer.warnings);
+        self.config = serde_json::from_value(value?).map_err(|error| tree.place.error(error.to_string()))?;
+        for section in ["servers", "snippets", "alias"] {
+            for (name, entry) in tree.get(section).into_iter().flat_map(Node::entries) {
+                self.places.insert(format!("{section}.{name}"), entry.place.warning(""));
+                let flaw = match section {
+                    "servers" => self.config.servers.get(name).and_then(Server::flaw),
+                    "snippets" => self
+                        .config
+                        .snippets
+                        .get(name)
+                        .filter(|snippet| snippet.body.trim().is_empty())
+                        .map(|_| "needs a `body`"),
+                    _ => None,
+                };
+                let problem = flaw.map(|flaw| entry.place.error(format!("`{section}.{name}` {flaw}")));
+                conformer.rejected.extend(problem.map(|problem| (section.to_owned(), name.clone(), problem)));
+            }
+        }
+        let matches_a_file = |pattern: &String| {
+            let pattern = resolve_path(pattern, self.files[0].parent().unwrap_or(Path::new("")));
+            glob::glob(&pattern.to_string_lossy()).is_ok_and(|mut files| files.next().is_some())
+        };
+        let packs = tree.get("tools_dir").filter(|_| self.config.tools_dir.iter().any(matches_a_file));
+        self.diagnostics
+            .extend(packs.map(|node| {
+                node.place.warning("This version does not load the Python packs of `tools_dir`")
+            }));
+        for (section, name, problem) in conformer.rejected {
+            self.diagnostics.push(problem.clone());
+            if section == "servers" {
+                let switch = tree
+                    .get("servers")
+                    .and_then(|servers| servers.get(&name)?.get("enabled"))
+                    .and_then(as_boolean);
+                self.config.servers.entry(name.clone()).or_default().enabled = switch.unwrap_or(true);
+                self.bad_servers.insert(name, problem);
+            } else if section == "snippets" {
+                self.config.snippets.shift_remove(&name);
+                self.bad_snippets.insert(name, problem);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn as_boolean(node: &Node) -> Option<bool> {
+    if let Kind::Scalar { text, .. } = &node.kind { boolean(text) } else { None }
+}
+
+/// Several AI clients write `disabled: true`, and a pasted server that was off must stay off.
+fn invert_disabled(server: &mut Node) {
+    let Some(disabled) = server.get("disabled").and_then(as_boolean) else { return };
+    if let (Some(Node { place, .. }), Kind::Map(keys)) = (server.take("disabled"), &mut server.kind) {
+        let kind = Kind::Scalar { value: (!disabled).into(), text: (!disabled).to_string() };
+        keys.entry("enabled".into()).or_insert(Node { kind, place });
+    }
+}
+
+pub fn load(file: &Path) -> Loaded {
+    let mut loaded = Loaded::default();
+    if let Err(problem) = loaded.read_tree(file, &mut Vec::new()).and_then(|tree| loaded.interpret(&tree)) {
+        loaded.broken = true;
+        loaded.diagnostics.insert(0, problem);
+    }
+    loaded
+}

@@ -1,0 +1,361 @@
+//! Every config key. The doc comments become the editor schema, and the schema drives reading: see `conform`.
+
+use indexmap::IndexMap;
+use pegboard_sandbox_protocol::Rules;
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+macro_rules! sections {
+    ($($item:item)*) => {
+        $(#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)] #[serde(default)] $item)*
+    };
+}
+
+sections! {
+    /// Pegboard's config file.
+    #[schemars(extend(
+        "x-ignored" = ["$schema", "telemetry", "direct", "llm", "log_*", "compact_max_length", "secrets_file", "x-*"],
+        "x-inactive" = ["http", "profiles", "services", "python"],
+    ))]
+    pub struct Config {
+        /// The config format. May be left out.
+        #[schemars(range(min = 1, max = 2))]
+        pub version: u32,
+        /// Files to merge in, left to right. This file wins.
+        pub include: Vec<String>,
+        /// Variables given to every server process.
+        pub env: IndexMap<String, String>,
+        /// Globs of Python packs.
+        pub tools_dir: Vec<String>,
+        /// Bare names for tools, such as `log: git.git_log`.
+        #[schemars(extend("x-independent" = true))]
+        pub alias: IndexMap<String, String>,
+        /// Jinja templates of Python, run as `$name key=value`.
+        #[schemars(extend("x-independent" = true))]
+        pub snippets: IndexMap<String, Snippet>,
+        /// MCP servers by name.
+        #[schemars(extend("x-independent" = true))]
+        pub servers: IndexMap<String, Server>,
+        pub prompts: Prompts,
+        pub security: Security,
+        pub policy: Policy,
+        pub output: Output,
+        pub stats: Stats,
+        pub search: Search,
+        pub tools: ToolSettings,
+        /// A headless engine that was started on demand exits after this long with no client.
+        #[schemars(range(min = 0, max = 1e9))]
+        pub idle_exit_seconds: f64,
+    }
+
+    #[schemars(extend("x-ignored" = ["source"], "x-inactive" = ["start", "scope"]))]
+    pub struct Server {
+        /// Inferred from `command` or `url` when absent.
+        #[serde(rename = "type")]
+        #[schemars(extend("x-aliases" = {"streamable-http": "http"}))]
+        pub transport: Option<Transport>,
+        pub enabled: bool,
+        /// Seconds for one call, renewed by progress.
+        #[schemars(range(min = 0.001, max = 1e9))]
+        pub timeout: f64,
+        /// Seconds to start and list its tools.
+        #[schemars(range(min = 0.001, max = 1e9))]
+        pub startup_timeout: f64,
+        /// The program to run, without its arguments.
+        pub command: Option<String>,
+        pub args: Vec<String>,
+        pub env: IndexMap<String, String>,
+        /// Pass the whole environment in place of a short list of harmless variables.
+        pub inherit_env: bool,
+        /// The working folder; by default the config's.
+        pub cwd: Option<String>,
+        pub url: Option<String>,
+        pub headers: IndexMap<String, String>,
+        pub auth: Option<Auth>,
+        /// Advice for agents, shown in this server's help.
+        pub instructions: String,
+        pub description: String,
+        /// A prefix of its tool names that callers may leave out.
+        pub tool_prefix: String,
+        /// Names or globs of tools to hide and refuse.
+        pub disabled_tools: Vec<String>,
+        /// Only clients working inside these folders see the server; by default all do.
+        pub projects: Vec<String>,
+    }
+
+    #[derive(Default)]
+    pub struct Auth {
+        #[serde(rename = "type")]
+        pub kind: AuthKind,
+        pub token: Option<String>,
+        pub scopes: Vec<String>,
+        pub client_id: Option<String>,
+        pub client_secret: Option<String>,
+        pub callback_port: Option<u16>,
+    }
+
+    #[derive(Default)]
+    pub struct Snippet {
+        pub description: String,
+        pub params: IndexMap<String, SnippetParam>,
+        /// Python with Jinja in it. A value inside a string literal stays text.
+        pub body: String,
+    }
+
+    #[derive(Default)]
+    pub struct SnippetParam {
+        /// By default, a parameter is required unless it has a default.
+        pub required: Option<bool>,
+        #[serde(deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+        pub default: Option<Value>,
+        pub description: String,
+    }
+
+    #[derive(Default)]
+    #[schemars(extend("x-ignored" = ["templates"]))]
+    pub struct Prompts {
+        /// Replaces the server instructions. `{pack_summary}` stands for the list of packs.
+        pub instructions: Option<String>,
+        /// `run.description` replaces the tool's description.
+        pub tools: IndexMap<String, ToolPrompt>,
+        /// Advice for agents, by pack.
+        pub packs: IndexMap<String, String>,
+    }
+
+    #[derive(Default)]
+    #[schemars(extend("x-ignored" = ["examples"]))]
+    pub struct ToolPrompt {
+        pub description: Option<String>,
+    }
+
+    #[derive(Default)]
+    #[schemars(extend("x-ignored" = ["enabled", "validate_code"]))]
+    pub struct Security {
+        #[serde(flatten)]
+        pub rules: Rules,
+        pub limits: Limits,
+        pub sanitize: Sanitize,
+    }
+
+    /// What one run may use.
+    pub struct Limits {
+        /// Time spent computing. Waiting on tools and sleeping do not count.
+        #[schemars(range(min = 0.001, max = 1e9))]
+        pub cpu_seconds: f64,
+        #[schemars(range(min = 0.001, max = 1e9))]
+        pub wall_seconds: f64,
+        #[schemars(range(min = 1))]
+        pub memory_mb: usize,
+        pub max_calls: usize,
+        #[schemars(range(min = 1))]
+        pub max_code_bytes: usize,
+    }
+
+    pub struct Sanitize {
+        /// Wrap replies that hold outside content in a random boundary.
+        pub enabled: bool,
+    }
+
+    #[derive(Default)]
+    #[schemars(extend("x-inactive" = [
+        "default_profile", "approval_required", "approve_destructive", "approved", "on_tool_change", "approval_timeout",
+    ]))]
+    pub struct Policy {
+        /// Globs of `server:tool` that nothing may call.
+        pub deny: Vec<String>,
+    }
+
+    #[schemars(extend("x-ignored" = ["result_store_dir", "preview_*", "sessions_dir", "session_*", "compact*"]))]
+    pub struct Output {
+        /// A reply over this many bytes is stored and paged. 0 turns that off.
+        pub max_inline_size: usize,
+        /// Seconds to keep a stored result. 0 keeps it until the store is full.
+        pub result_ttl: u64,
+        #[schemars(range(min = 1))]
+        pub max_store_mb: u64,
+    }
+
+    #[schemars(extend("x-ignored" = [
+        "persist_*", "flush_interval_seconds", "context_per_call", "model", "cost_per_*", "chars_per_token", "telemetry",
+    ]))]
+    pub struct Stats {
+        /// Record runs and calls.
+        pub enabled: bool,
+        /// Days to keep each run and call. Totals stay.
+        pub retention_days: u64,
+        /// What one model round trip is taken to cost.
+        pub time_overhead_per_call_ms: u64,
+    }
+
+    #[derive(Default)]
+    pub struct Search {
+        /// A folder that holds all-MiniLM-L6-v2, in place of the one `pegboard model fetch` fills.
+        pub model_dir: Option<String>,
+    }
+
+    /// Settings by pack.
+    #[derive(Default)]
+    pub struct ToolSettings {
+        pub msg: Messages,
+        #[serde(flatten)]
+        pub packs: IndexMap<String, Value>,
+    }
+
+    #[derive(Default)]
+    pub struct Messages {
+        /// Where `ot.notify` writes. The first match wins.
+        pub topics: Vec<Topic>,
+    }
+
+    #[derive(Default)]
+    pub struct Topic {
+        /// A glob of topic names.
+        pub pattern: String,
+        pub file: String,
+        /// Also raise a desktop notification.
+        pub desktop: bool,
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Transport {
+    Stdio,
+    Http,
+    Sse,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum AuthKind {
+    #[default]
+    Bearer,
+    Oauth,
+}
+
+/// Tells `default: null` from no default.
+fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(deserializer).map(Some)
+}
+
+impl Server {
+    pub fn transport(&self) -> Transport {
+        self.transport.unwrap_or(if self.url.is_some() && self.command.is_none() {
+            Transport::Http
+        } else {
+            Transport::Stdio
+        })
+    }
+
+    pub fn transport_name(&self) -> &'static str {
+        match self.transport() {
+            Transport::Stdio => "stdio",
+            Transport::Http => "http",
+            Transport::Sse => "sse",
+        }
+    }
+
+    /// The command line or URL as written.
+    pub fn target(&self) -> String {
+        match self.transport() {
+            Transport::Stdio => self.command.iter().chain(&self.args).cloned().collect::<Vec<_>>().join(" "),
+            _ => self.url.clone().unwrap_or_default(),
+        }
+    }
+
+    /// Why this definition cannot start, whatever the variables hold.
+    pub(crate) fn flaw(&self) -> Option<&'static str> {
+        let blank = |text: &Option<String>| text.as_deref().is_none_or(|text| text.trim().is_empty());
+        match (self.transport, self.transport()) {
+            (None, _) if self.command.is_some() && self.url.is_some() => {
+                Some("has both `command` and `url`; keep one, or set `type`")
+            }
+            (None, _) if blank(&self.command) && blank(&self.url) => Some("needs a `command` or a `url`"),
+            (_, Transport::Stdio) => blank(&self.command).then_some("needs a `command`"),
+            _ => blank(&self.url).then_some("needs a `url`"),
+        }
+    }
+}
+
+impl SnippetParam {
+    pub fn is_required(&self) -> bool {
+        self.required.unwrap_or(self.default.is_none())
+    }
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            version: 2,
+            include: Vec::new(),
+            env: IndexMap::new(),
+            tools_dir: Vec::new(),
+            alias: IndexMap::new(),
+            snippets: IndexMap::new(),
+            servers: IndexMap::new(),
+            prompts: Prompts::default(),
+            security: Security::default(),
+            policy: Policy::default(),
+            output: Output::default(),
+            stats: Stats::default(),
+            search: Search::default(),
+            tools: ToolSettings::default(),
+            idle_exit_seconds: 600.0,
+        }
+    }
+}
+
+impl Default for Server {
+    fn default() -> Self {
+        Self {
+            transport: None,
+            enabled: true,
+            timeout: 30.0,
+            startup_timeout: 120.0,
+            command: None,
+            args: Vec::new(),
+            env: IndexMap::new(),
+            inherit_env: false,
+            cwd: None,
+            url: None,
+            headers: IndexMap::new(),
+            auth: None,
+            instructions: String::new(),
+            description: String::new(),
+            tool_prefix: String::new(),
+            disabled_tools: Vec::new(),
+            projects: Vec::new(),
+        }
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            cpu_seconds: 30.0,
+            wall_seconds: 900.0,
+            memory_mb: 1024,
+            max_calls: 10_000,
+            max_code_bytes: 1 << 20,
+        }
+    }
+}
+
+impl Default for Sanitize {
+    fn default() -> Self {
+        Self { enabled: true }
+    }
+}
+
+impl Default for Output {
+    fn default() -> Self {
+        Self { max_inline_size: 5000, result_ttl: 7 * 24 * 3600, max_store_mb: 1024 }
+    }
+}
+
+impl Default for Stats {
+    fn default() -> Self {
+        Self { enabled: true, retention_days: 30, time_overhead_per_call_ms: 4000 }
+    }
+}

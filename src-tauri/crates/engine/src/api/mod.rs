@@ -1,0 +1,98 @@
+//! The API as the window, the tray and the command line reach it.
+
+mod handlers;
+mod web;
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock, Weak};
+
+use futures::{Stream, StreamExt};
+use parking_lot::Mutex;
+use pegboard_api::{EngineEvent, Result};
+use pegboard_ipc::{MAX_REQUEST_BYTES, Message, Request, to_line};
+use serde_json::Value;
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
+use tokio::sync::broadcast::error::RecvError;
+use tokio::sync::{broadcast, mpsc};
+use tokio_util::codec::{FramedRead, LinesCodec};
+use tokio_util::sync::CancellationToken;
+
+use crate::client::Membership;
+
+pub struct Session {
+    member: Membership,
+    own: Weak<Self>,
+    /// The runs in flight, by the id that the caller gave them.
+    runs: Mutex<HashMap<String, CancellationToken>>,
+    progress: broadcast::Sender<EngineEvent>,
+    /// The browser listener lasts as long as the session that asked for it.
+    ui_address: OnceLock<Result<String>>,
+}
+
+impl Session {
+    async fn handle(&self, command: &str, params: Value) -> Result<Value> {
+        let redactor = self.member.engine.redactor;
+        let mut result = pegboard_api::dispatch(self, command, params).await;
+        match &mut result {
+            Ok(value) => redactor.value(value),
+            Err(error) => [Some(&mut error.message), error.hint.as_mut()]
+                .into_iter()
+                .flatten()
+                .for_each(|text| redactor.in_place(text)),
+        }
+        result
+    }
+
+    /// Ends when the session does.
+    fn events(&self) -> impl Stream<Item = EngineEvent> + use<> {
+        let stream = |sender: &broadcast::Sender<EngineEvent>| {
+            futures::stream::unfold(sender.subscribe(), |mut receiver| async move {
+                match receiver.recv().await {
+                    Ok(event) => Some((event, receiver)),
+                    Err(RecvError::Lagged(_)) => Some((EngineEvent::Resync, receiver)),
+                    Err(RecvError::Closed) => None,
+                }
+            })
+        };
+        futures::stream::select(stream(&self.member.engine.events), stream(&self.progress))
+            .take_until(self.member.client.gone.clone().cancelled_owned())
+    }
+}
+
+pub async fn serve(member: Membership, reader: impl AsyncRead + Unpin, mut writer: impl AsyncWrite + Unpin) {
+    let _ends_runs = member.client.gone.clone().drop_guard();
+    let session = Arc::new_cyclic(|own| Session {
+        member,
+        own: own.clone(),
+        runs: Mutex::default(),
+        progress: broadcast::Sender::new(256),
+        ui_address: OnceLock::new(),
+    });
+    let (replies, mut ready) = mpsc::unbounded_channel();
+    let mut requests = FramedRead::new(reader, LinesCodec::new_with_max_length(MAX_REQUEST_BYTES));
+    let mut events = std::pin::pin!(session.events());
+    let read = async {
+        while let Some(Ok(line)) = requests.next().await
+            && let Ok(Request { id, command, params }) = serde_json::from_str(&line)
+        {
+            let (session, replies) = (session.clone(), replies.clone());
+            tokio::spawn(async move {
+                replies.send(Message::Reply { id, result: session.handle(&command, params).await }).is_ok()
+            });
+        }
+    };
+    let write = async {
+        loop {
+            let message = tokio::select! {
+                biased;
+                reply = ready.recv() => reply?,
+                event = events.next() => Message::Event(event?),
+            };
+            writer.write_all(&to_line(&message).ok()?).await.ok()?;
+        }
+    };
+    let _: Option<()> = tokio::select! {
+        () = read => None,
+        ended = write => ended,
+    };
+}

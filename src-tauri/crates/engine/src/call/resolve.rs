@@ -1,0 +1,108 @@
+//! From a name, as a script or a user typed it, to one tool.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::join_all;
+use pegboard_api::{Error, Result};
+
+use crate::registry::{Pack, Tool, absent_pack, ambiguous};
+use crate::run::Run;
+use crate::snapshot::Snapshot;
+
+/// How long after a server was started discovery still waits for its tools.
+pub const SETTLE_PATIENCE: Duration = Duration::from_secs(8);
+const MAX_NAME_BYTES: usize = 1000;
+
+impl Run {
+    /// `pack.tool`, `pack:tool`, an alias, or a tool's name alone.
+    pub async fn resolve<'s>(&self, snapshot: &'s Snapshot, name: &str) -> Result<(&'s Pack, Arc<Tool>)> {
+        if name.len() > MAX_NAME_BYTES {
+            return Err(Error::limit(format!("The tool's name is over the limit of {MAX_NAME_BYTES} bytes")));
+        }
+        let (aliases, mut target) = (&snapshot.config().alias, name);
+        // An alias may name another; the count ends a cycle.
+        for _ in 0..aliases.len() {
+            let Some(next) = aliases.get(target) else { break };
+            target = next.trim();
+        }
+        let found = self.find(snapshot, target).await;
+        found.map_err(|error| {
+            if target == name { error } else { error.hint(format!("{name} is an alias for {target}.")) }
+        })
+    }
+
+    async fn find<'s>(&self, snapshot: &'s Snapshot, name: &str) -> Result<(&'s Pack, Arc<Tool>)> {
+        let mut failure = None;
+        // A server's name may hold dots too.
+        for (at, _) in name.match_indices(['.', ':']) {
+            let (pack_name, tool_name) = (&name[..at], &name[at + 1..]);
+            let mut packs = snapshot.registry.packs_named(pack_name);
+            packs.retain(|pack| self.client.can_see(snapshot, pack));
+            if packs.len() > 1 && packs.iter().all(|pack| pack.call_as != pack_name) {
+                return Err(ambiguous(pack_name, packs.iter().map(|pack| pack.call_as.as_str())));
+            }
+            for pack in packs {
+                match self.find_in(snapshot, pack, tool_name).await {
+                    Ok(tool) => return Ok((pack, tool)),
+                    Err(error) => failure = failure.or(Some(error)),
+                }
+            }
+        }
+        match failure {
+            Some(error) => Err(error),
+            None => self.find_bare(snapshot, name).await,
+        }
+    }
+
+    async fn find_in(&self, snapshot: &Snapshot, pack: &Pack, name: &str) -> Result<Arc<Tool>> {
+        self.check_switch(pack)?;
+        pack.source.ready().await?;
+        pack.tools().find(name)?.ok_or_else(|| {
+            let tools = snapshot.allowed_tools(pack);
+            let near = pegboard_api::text::did_you_mean(name, tools.iter().map(|tool| tool.name.as_str()));
+            let error = Error::not_found(format!("{} has no tool named {name}", pack.call_as));
+            near.into_iter()
+                .fold(error, Error::hint)
+                .hint(format!("ot.help(query='{}') lists its tools.", pack.call_as))
+        })
+    }
+
+    async fn find_bare<'s>(&self, snapshot: &'s Snapshot, name: &str) -> Result<(&'s Pack, Arc<Tool>)> {
+        let (packs, mut found) = (self.settled_packs(snapshot).await, Vec::new());
+        for pack in &packs {
+            found.extend(pack.tools().find(name)?.map(|tool| (*pack, tool)));
+        }
+        if found.iter().any(|(_, tool)| snapshot.refusal(tool).is_none()) {
+            found.retain(|(_, tool)| snapshot.refusal(tool).is_none());
+        }
+        if found.len() > 1 {
+            return Err(ambiguous(name, found.iter().map(|(_, tool)| tool.name.as_str())));
+        }
+        found.pop().ok_or_else(|| {
+            let error = Error::not_found(format!("No tool is named {name}"));
+            if let Some(absent) = name.split_once('.').and_then(|(pack, _)| absent_pack(pack)) {
+                return error.hint(absent);
+            }
+            let tools: Vec<_> = packs.iter().flat_map(|pack| snapshot.allowed_tools(pack)).collect();
+            let names = tools.iter().map(|tool| &tool.name).chain(snapshot.config().alias.keys());
+            error
+                .suggest(name, names.map(String::as_str))
+                .hint("Find one with ot.help(query='what you need').")
+        })
+    }
+
+    /// The packs that this client can call now.
+    pub fn packs<'s>(&self, snapshot: &'s Snapshot) -> Vec<&'s Pack> {
+        let usable =
+            |pack: &&Pack| self.client.can_see(snapshot, pack) && self.engine.is_on_for(&self.client, pack);
+        snapshot.registry.packs.iter().filter(usable).collect()
+    }
+
+    /// The same, once servers that have only just been started have listed their tools.
+    pub async fn settled_packs<'s>(&self, snapshot: &'s Snapshot) -> Vec<&'s Pack> {
+        let packs = self.packs(snapshot);
+        join_all(packs.iter().map(|pack| pack.settle(SETTLE_PATIENCE))).await;
+        packs
+    }
+}

@@ -1,0 +1,123 @@
+//! One connection's own state: who it is, its switches and its workers.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use pegboard_api::EngineEvent;
+use pegboard_config::variables::resolve_path;
+use pegboard_ipc::Role;
+use tokio_util::sync::CancellationToken;
+
+use crate::Engine;
+use crate::registry::Pack;
+use crate::run::Workers;
+use crate::snapshot::Snapshot;
+
+const DEFAULT_TRACEBACK_LINES: usize = 50;
+
+pub struct Client {
+    pub role: Role,
+    name: Mutex<String>,
+    /// Its `OT_CWD`, else its working folder.
+    pub project: Option<PathBuf>,
+    /// Servers that it switched with `ot.server`.
+    pub overrides: Mutex<HashMap<String, bool>>,
+    /// What `ot.debug` set: whether errors have tracebacks, and how many lines.
+    pub tracebacks: Mutex<(bool, usize)>,
+    /// The packs whose definitions already count in its savings.
+    pub credited: Mutex<HashSet<String>>,
+    pub workers: Workers,
+    /// Cancelled when it disconnects.
+    pub gone: CancellationToken,
+}
+
+impl Client {
+    pub fn name(&self) -> String {
+        self.name.lock().clone()
+    }
+
+    /// The user's own window and terminal see every server; an agent, those of its project.
+    pub fn can_see(&self, snapshot: &Snapshot, pack: &Pack) -> bool {
+        let projects =
+            pack.server.as_ref().map(|server| server.config.projects.as_slice()).unwrap_or_default();
+        let holds_project = |folder: &String| {
+            let folder = real(&resolve_path(folder, &snapshot.folder));
+            self.project.as_ref().is_some_and(|project| project.starts_with(folder))
+        };
+        projects.is_empty() || self.role != Role::Agent || projects.iter().any(holds_project)
+    }
+}
+
+fn real(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// A client's place among the engine's clients, given up when this is dropped.
+pub struct Membership {
+    pub engine: Arc<Engine>,
+    pub client: Arc<Client>,
+}
+
+impl Engine {
+    pub(crate) fn admit(self: &Arc<Self>, role: Role, project: Option<PathBuf>) -> Membership {
+        let name = match role {
+            Role::Agent => "agent",
+            Role::Cli => "cli",
+            Role::Window => "console",
+        };
+        let client = Arc::new(Client {
+            role,
+            name: Mutex::new(name.into()),
+            project: project.as_deref().map(real),
+            overrides: Mutex::default(),
+            tracebacks: Mutex::new((false, DEFAULT_TRACEBACK_LINES)),
+            credited: Mutex::default(),
+            workers: Workers::default(),
+            gone: self.shutdown.child_token(),
+        });
+        if role != Role::Cli {
+            client.workers.warm();
+        }
+        self.clients.send_modify(|clients| clients.push(client.clone()));
+        self.announce_client(&client);
+        Membership { engine: self.clone(), client }
+    }
+
+    pub(crate) fn rename(&self, client: &Client, name: &str) {
+        let name = pegboard_api::text::clip(name.trim(), 80);
+        if !name.is_empty() && std::mem::replace(&mut *client.name.lock(), name.to_string()) != name {
+            self.announce_client(client);
+        }
+    }
+
+    fn announce_client(&self, client: &Client) {
+        if client.role == Role::Agent {
+            self.announce(EngineEvent::ClientsChanged);
+        }
+    }
+
+    /// The client's own switch for a server, else the user's as it stands now.
+    pub(crate) fn is_on_for(&self, client: &Client, pack: &Pack) -> bool {
+        pack.server.as_ref().is_none_or(|server| {
+            let saved =
+                || self.snapshot().config().servers.get(&server.name).unwrap_or(&server.config).enabled;
+            let own = client.overrides.lock().get(&server.name).copied();
+            own.unwrap_or_else(saved)
+        })
+    }
+}
+
+impl Drop for Membership {
+    fn drop(&mut self) {
+        let Self { engine, client } = self;
+        client.gone.cancel();
+        engine.clients.send_modify(|clients| clients.retain(|other| !Arc::ptr_eq(other, client)));
+        engine.announce_client(client);
+        if !client.overrides.lock().is_empty() {
+            let engine = engine.clone();
+            tokio::task::spawn_blocking(move || engine.reconcile());
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Everything that is wrong now.
+
+use pegboard_api::{Finding, ServerState, Severity};
+
+use crate::Engine;
+
+impl Engine {
+    /// Blocks while a reload is under way.
+    pub(crate) fn findings(&self) -> Vec<Finding> {
+        let (snapshot, mut findings) = (self.snapshot(), Vec::new());
+        let mut note = |subject: &str, severity, message: String| {
+            findings.push(Finding {
+                subject: subject.into(),
+                severity,
+                message: self.redactor.text(&message).into_owned(),
+            });
+        };
+        for diagnostic in &snapshot.diagnostics {
+            note("config", Some(diagnostic.severity), diagnostic.to_string());
+        }
+        match (snapshot.applied, snapshot.diagnostics.is_empty()) {
+            (false, _) => note(
+                "config",
+                Some(Severity::Warning),
+                "The last good config stays in force until that is fixed".into(),
+            ),
+            (true, true) => note("config", None, self.paths.config.display().to_string()),
+            (true, false) => {}
+        }
+        for name in self.inputs.lock().variables.conflicts() {
+            let message = format!(
+                "A client has another value for {name} than the engine, whose value stays. Set it in the secrets file, or run `pegboard stop`."
+            );
+            note("environment", Some(Severity::Warning), message);
+        }
+        for (pack, server) in snapshot.registry.servers() {
+            let (status, subject) = (server.upstream.status(), format!("server {}", pack.name));
+            match (status.state, status.error) {
+                (ServerState::Connected, _) => {
+                    note(&subject, None, format!("connected, {} tools", status.tools.len()))
+                }
+                (_, Some(error)) => {
+                    let log = server.upstream.log();
+                    note(
+                        &subject,
+                        Some(Severity::Error),
+                        format!(
+                            "{error}\n{}",
+                            pegboard_api::text::clip_start(&self.redactor.text(&log), 500)
+                        )
+                        .trim()
+                        .into(),
+                    );
+                }
+                (state, None) => note(&subject, None, state.to_string()),
+            }
+        }
+        let search = self.search_status();
+        let advice = if search.mode == "lexical" {
+            "by words; `pegboard model fetch` adds meaning"
+        } else {
+            "by words and meaning"
+        };
+        note("search", None, advice.into());
+        for (subject, trouble) in self.troubles.lock().clone() {
+            note(
+                subject,
+                Some(if subject == "store" { Severity::Error } else { Severity::Warning }),
+                trouble,
+            );
+        }
+        findings
+    }
+}

@@ -1,0 +1,111 @@
+//! What everything in the engine shares.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use parking_lot::{Mutex, RwLock};
+use pegboard_api::{EngineEvent, EngineHost, Result};
+use pegboard_ipc::{Paths, own_environment};
+use pegboard_store::Store;
+use pegboard_upstream::{Host, environment};
+use tokio::sync::{broadcast, watch};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use crate::client::Client;
+use crate::redact::Redactor;
+use crate::search::Searcher;
+use crate::snapshot::{Inputs, Snapshot, Variables};
+use crate::stats::Recorder;
+
+pub struct Engine {
+    pub paths: Paths,
+    pub host: EngineHost,
+    pub snapshot: RwLock<Arc<Snapshot>>,
+    pub inputs: Mutex<Inputs>,
+    /// Held while a file of the config is being rewritten.
+    pub editing: Mutex<()>,
+    /// Every file whose change calls for a reload.
+    pub config_files: watch::Sender<Vec<PathBuf>>,
+    pub child_environment: Arc<RwLock<environment::Variables>>,
+    pub servers_host: Arc<Host>,
+    pub clients: watch::Sender<Vec<Arc<Client>>>,
+    pub events: broadcast::Sender<EngineEvent>,
+    /// Without a store, tools still work.
+    store: Result<Store>,
+    pub recorder: Recorder,
+    pub redactor: &'static Redactor,
+    pub searcher: Searcher,
+    /// What is failing in the background, by subject, for `doctor` and `ot.health`.
+    pub troubles: Mutex<BTreeMap<&'static str, String>>,
+    pub runs: TaskTracker,
+    pub shutdown: CancellationToken,
+}
+
+impl Engine {
+    /// With no config loaded yet.
+    pub fn new(paths: Paths, host: EngineHost, redactor: &'static Redactor) -> Self {
+        let (events, shutdown) = (broadcast::Sender::new(256), CancellationToken::new());
+        let child_environment = Arc::<RwLock<environment::Variables>>::default();
+        let (environment, changes) = (child_environment.clone(), events.clone());
+        let servers_host = Arc::new(Host {
+            engine_id: paths.id.clone(),
+            children_folder: paths.data.join("children"),
+            environment: Box::new(move || environment.read().clone()),
+            on_change: Box::new(move || drop(changes.send(EngineEvent::ServersChanged))),
+            shutdown: shutdown.clone(),
+            tasks: TaskTracker::new(),
+        });
+        let store = Store::open(&paths.data);
+        Self {
+            snapshot: RwLock::new(Arc::new(Snapshot::new(
+                Arc::default(),
+                paths.config_folder().into(),
+                Vec::new(),
+            ))),
+            inputs: Mutex::new(Inputs::new(Variables::new(own_environment()))),
+            editing: Mutex::default(),
+            config_files: watch::Sender::default(),
+            clients: watch::Sender::default(),
+            recorder: Recorder::default(),
+            searcher: Searcher::default(),
+            troubles: Mutex::new(
+                store.as_ref().err().map(|error| ("store", error.to_string())).into_iter().collect(),
+            ),
+            runs: TaskTracker::new(),
+            paths,
+            host,
+            child_environment,
+            servers_host,
+            events,
+            store,
+            redactor,
+            shutdown,
+        }
+    }
+
+    pub fn snapshot(&self) -> Arc<Snapshot> {
+        self.snapshot.read().clone()
+    }
+
+    pub fn store(&self) -> Result<&Store> {
+        self.store.as_ref().map_err(Clone::clone)
+    }
+
+    pub fn announce(&self, event: EngineEvent) {
+        self.events.send(event).ok();
+    }
+
+    pub fn set_trouble(&self, subject: &'static str, trouble: Option<String>) {
+        let mut troubles = self.troubles.lock();
+        match trouble {
+            Some(trouble) if troubles.get(subject) != Some(&trouble) => {
+                tracing::warn!("{subject}: {trouble}");
+                troubles.insert(subject, trouble);
+            }
+            Some(_) => {}
+            None => drop(troubles.remove(subject)),
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! An engine's life: winning the lock, taking connections, and ending without leaving anything behind.
+
+use std::fs::{File, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use interprocess::local_socket::tokio::{Listener, Stream};
+use interprocess::local_socket::traits::tokio::Listener as _;
+use pegboard_api::{EngineHost, Error, ErrorCode, Result, VERSION};
+use pegboard_ipc::{Hello, MAX_REQUEST_BYTES, PROTOCOL, Paths, Role, Welcome, to_line};
+use pegboard_upstream::environment::{self, ENGINE_MARKER};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::task::block_in_place;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+
+use crate::redact::Redactor;
+use crate::{Engine, api, logging, mcp, search, snapshot, stats};
+
+/// Clients test the lock by holding it for an instant, so one refusal does not mean that an engine has it.
+const LOCK_ATTEMPTS: u32 = 10;
+const GREETING_PATIENCE: Duration = Duration::from_secs(10);
+/// However short `idle_exit_seconds` is, the client that started us needs time to connect.
+const FIRST_CLIENT_PATIENCE: Duration = Duration::from_secs(5);
+
+/// One for the process, like the log that it guards.
+static REDACTOR: LazyLock<Redactor> = LazyLock::new(Redactor::default);
+
+/// An engine that this process hosts.
+pub struct Hosted {
+    engine: Arc<Engine>,
+    listener: Listener,
+    lock: File,
+}
+
+/// False when the file already exists.
+pub fn create_starter_config(file: &Path) -> Result<bool> {
+    let folder = file.parent().unwrap_or(file);
+    let created = std::fs::create_dir_all(folder)
+        .and_then(|()| File::create_new(file)?.write_all(pegboard_config::STARTER.as_bytes()));
+    match created {
+        Err(_) if file.symlink_metadata().is_ok() => Ok(false),
+        Err(error) => {
+            Err(Error::new(ErrorCode::Storage, format!("{} cannot be created: {error}", file.display()))
+                .hint("Check the folder's permissions."))
+        }
+        Ok(()) => Ok(true),
+    }
+}
+
+/// `None` when another process is this config's engine. Needs a multi-threaded runtime.
+pub async fn host(paths: Paths, kind: EngineHost) -> Result<Option<Hosted>> {
+    paths.create_data_folder()?;
+    let failed = |error: io::Error| {
+        Error::new(
+            ErrorCode::Storage,
+            format!("The engine cannot start in {}: {error}", paths.data.display()),
+        )
+        .hint("Check that folder's permissions.")
+    };
+    let Some(lock) = take_lock(&paths.lock()).await.map_err(failed)? else { return Ok(None) };
+    let listener = pegboard_ipc::platform::listener_options(&paths)
+        .and_then(|options| options.create_tokio())
+        .map_err(failed)?;
+    let login = tokio::spawn(environment::of_login_shell());
+    logging::start(&paths.logs(), &REDACTOR);
+    tracing::info!(version = VERSION, config = %paths.config.display(), "starting");
+    if paths.is_default_config {
+        // If that fails, the missing file becomes a diagnostic.
+        create_starter_config(&paths.config).ok();
+    }
+    let engine = Arc::new(Engine::new(paths, kind, &REDACTOR));
+    block_in_place(|| {
+        pegboard_upstream::process::end_orphans(&engine.servers_host);
+        engine.reload();
+    });
+    let in_background = |task: futures::future::BoxFuture<'static, ()>| {
+        tokio::spawn(engine.shutdown.clone().run_until_cancelled_owned(task))
+    };
+    in_background(Box::pin(snapshot::watch_files(engine.clone())));
+    in_background(Box::pin(stats::keep_history(engine.clone())));
+    in_background(Box::pin(search::keep_indexed(engine.clone())));
+    let waiting = engine.clone();
+    in_background(Box::pin(async move {
+        let login = login.await.unwrap_or_else(|error| Err(error.to_string()));
+        waiting.set_trouble("environment", login.as_ref().err().cloned());
+        block_in_place(|| {
+            waiting.inputs.lock().variables.set_login(login.unwrap_or_default());
+            waiting.reconcile();
+        });
+    }));
+    Ok(Some(Hosted { engine, listener, lock }))
+}
+
+async fn take_lock(path: &Path) -> io::Result<Option<File>> {
+    let lock = File::options().create(true).truncate(false).write(true).open(path)?;
+    for _ in 0..LOCK_ATTEMPTS {
+        match lock.try_lock() {
+            Ok(()) => return Ok(Some(lock)),
+            Err(TryLockError::WouldBlock) => sleep(Duration::from_millis(3)).await,
+            Err(TryLockError::Error(error)) => return Err(error),
+        }
+    }
+    Ok(None)
+}
+
+impl Hosted {
+    /// Cancel it to stop the engine.
+    pub fn stopper(&self) -> CancellationToken {
+        self.engine.shutdown.clone()
+    }
+
+    /// Returns once the engine has stopped and its servers have ended.
+    pub async fn serve(self, exit_when_idle: bool) {
+        let Self { engine, listener, lock } = self;
+        let accept = async {
+            loop {
+                match listener.accept().await {
+                    Ok(stream) => drop(tokio::spawn(converse(engine.clone(), stream))),
+                    Err(error) => {
+                        tracing::warn!("a connection could not be accepted: {error}");
+                        sleep(Duration::from_millis(200)).await;
+                    }
+                }
+            }
+        };
+        tokio::select! {
+            () = accept => {}
+            () = engine.shutdown.cancelled() => {}
+            () = idle(&engine), if exit_when_idle => engine.shutdown.cancel(),
+        }
+        drop(listener);
+        for tracker in [&engine.runs, &engine.servers_host.tasks] {
+            tracker.close();
+            timeout(Duration::from_secs(10), tracker.wait()).await.ok();
+        }
+        block_in_place(|| engine.flush_history());
+        tracing::info!("stopped");
+        drop(lock);
+    }
+}
+
+async fn idle(engine: &Engine) {
+    let mut clients = engine.clients.subscribe();
+    timeout(FIRST_CLIENT_PATIENCE, clients.changed()).await.ok();
+    loop {
+        clients.wait_for(Vec::is_empty).await.map(drop).ok();
+        let patience = Duration::from_secs_f64(engine.snapshot().config().idle_exit_seconds);
+        if timeout(patience, clients.changed()).await.is_err() {
+            return;
+        }
+    }
+}
+
+fn refusal(engine: &Engine, hello: &Hello) -> Option<Error> {
+    if hello.protocol > PROTOCOL && hello.role != Role::Cli {
+        return Some(
+            Error::unavailable(format!("The running Pegboard ({VERSION}) is too old for this one"))
+                .hint("Restart the app, or run `pegboard stop`."),
+        );
+    }
+    let is_our_child = hello.role == Role::Agent && hello.env.get(ENGINE_MARKER) == Some(&engine.paths.id);
+    is_our_child.then(|| {
+        Error::invalid("Pegboard cannot be a server in its own config")
+            .hint("Remove that server, or give it another --config.")
+    })
+}
+
+async fn converse(engine: Arc<Engine>, stream: Stream) -> io::Result<()> {
+    let (reader, mut writer) = tokio::io::split(stream);
+    let (mut reader, mut line) = (BufReader::new(reader), String::new());
+    timeout(GREETING_PATIENCE, (&mut reader).take(MAX_REQUEST_BYTES as u64).read_line(&mut line)).await??;
+    let hello: Hello = serde_json::from_str(&line)?;
+    let welcome = Welcome { version: VERSION.into(), host: engine.host, refusal: refusal(&engine, &hello) };
+    if welcome.refusal.is_some() {
+        return writer.write_all(&to_line(&welcome)?).await;
+    }
+    let project =
+        hello.env.get("OT_CWD").filter(|folder| !folder.is_empty()).map(PathBuf::from).or(hello.cwd.clone());
+    let membership = engine.admit(hello.role, project);
+    block_in_place(|| engine.adopt(hello));
+    writer.write_all(&to_line(&welcome)?).await?;
+    match membership.client.role {
+        Role::Agent => mcp::serve(membership, reader, writer).await,
+        Role::Cli | Role::Window => api::serve(membership, reader, writer).await,
+    }
+    Ok(())
+}

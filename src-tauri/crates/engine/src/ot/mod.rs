@@ -1,0 +1,175 @@
+//! The `ot` pack. A tool is a struct of arguments and a function; its schema and help come from the struct.
+
+mod calling;
+mod help;
+mod notify;
+mod packs;
+mod security;
+mod servers;
+mod shortcuts;
+mod skills;
+mod statistics;
+mod system;
+mod tools;
+
+use std::sync::{Arc, LazyLock};
+
+use futures::future::BoxFuture;
+use pegboard_api::{Error, Result};
+use pegboard_upstream::{ToolDefinition, ToolList};
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+pub use tools::{describe_tool, visible_tools};
+
+use crate::registry::{Invocation, Output, Pack, ToolSource};
+use crate::run::Run;
+
+/// Declares argument structs. Their doc comments are what agents read.
+macro_rules! arguments {
+    ($($item:item)*) => { $(#[derive(serde::Deserialize, schemars::JsonSchema)] $item)* };
+}
+use arguments;
+
+trait Builtin: DeserializeOwned + JsonSchema + Send + 'static {
+    const NAME: &str;
+    const RETURNS: &str;
+    const EXAMPLE: &str;
+
+    fn call(self, run: &Run) -> impl Future<Output = Result<Output>> + Send;
+}
+
+type Function = fn(&Run, Value) -> BoxFuture<'_, Result<Output>>;
+
+fn entry<T: Builtin>() -> (ToolDefinition, Function) {
+    let generator =
+        SchemaSettings::default().with(|settings| settings.inline_subschemas = true).into_generator();
+    let mut input_schema = generator.into_root_schema_for::<T>().to_value();
+    input_schema["x-example"] = T::EXAMPLE.into();
+    let description = input_schema["description"].take().as_str().unwrap_or_default().to_owned();
+    input_schema["description"] = "".into();
+    let definition = ToolDefinition {
+        name: T::NAME.into(),
+        description,
+        input_schema,
+        output_schema: Some(json!({"x-returns": T::RETURNS})),
+        annotations: None,
+    };
+    let function: Function = |run, arguments| {
+        let arguments = serde_json::from_value::<T>(arguments)
+            .map_err(|error| Error::invalid(format!("Invalid arguments for ot.{}: {error}", T::NAME)));
+        Box::pin(async { arguments?.call(run).await })
+    };
+    (definition, function)
+}
+
+struct Ot {
+    definitions: ToolList,
+    functions: Vec<Function>,
+}
+
+static OT: LazyLock<Arc<Ot>> = LazyLock::new(|| {
+    let entries = [
+        entry::<calling::CallByName>(),
+        entry::<calling::Load>(),
+        entry::<calling::Parallel>(),
+        entry::<calling::ReadResult>(),
+        entry::<help::Help>(),
+        entry::<notify::Notify>(),
+        entry::<packs::PackInfo>(),
+        entry::<packs::Packs>(),
+        entry::<security::Security>(),
+        entry::<servers::Server>(),
+        entry::<servers::Servers>(),
+        entry::<shortcuts::Aliases>(),
+        entry::<shortcuts::SnippetInfo>(),
+        entry::<shortcuts::Snippets>(),
+        entry::<skills::Skills>(),
+        entry::<statistics::Stats>(),
+        entry::<system::Config>(),
+        entry::<system::Debug>(),
+        entry::<system::Health>(),
+        entry::<system::Reload>(),
+        entry::<system::Version>(),
+        entry::<tools::Search>(),
+        entry::<tools::ToolInfo>(),
+        entry::<tools::Tools>(),
+    ];
+    let (definitions, functions): (Vec<_>, _) = entries.into_iter().unzip();
+    Arc::new(Ot { definitions: definitions.into(), functions })
+});
+
+pub fn pack() -> Pack {
+    Pack::new("ot", "Pegboard's own tools: discovery, stored results, servers and statistics", OT.clone())
+}
+
+impl ToolSource for Ot {
+    fn label(&self) -> String {
+        "local".into()
+    }
+
+    fn definitions(&self) -> ToolList {
+        self.definitions.clone()
+    }
+
+    fn instructions(&self) -> String {
+        "Start with ot.help(query='what you need'). ot.skills(name='ot-ref') is the guide to `run`.".into()
+    }
+
+    fn ready(&self) -> BoxFuture<'_, Result<()>> {
+        Box::pin(async { Ok(()) })
+    }
+
+    fn call<'a>(
+        &'a self,
+        Invocation { run, tool, arguments, .. }: Invocation<'a>,
+    ) -> BoxFuture<'a, Result<Output>> {
+        Box::pin(async move {
+            let mut known = self.definitions.iter().zip(&self.functions);
+            let (_, function) = known
+                .find(|(definition, _)| definition.name == tool.definition.name)
+                .ok_or_else(|| Error::not_found(&tool.name))?;
+            let mut output = function(run, arguments.into()).await?;
+            run.engine.redactor.in_place(&mut output.json);
+            Ok(output)
+        })
+    }
+}
+
+/// How much to say.
+#[derive(Debug, Default, Clone, Copy, PartialEq, PartialOrd, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Info {
+    Min,
+    #[default]
+    Default,
+    Full,
+}
+
+impl Info {
+    /// The fields of `min`, and of the higher levels up to this one. A `min` that is only a name is dropped by them.
+    pub fn select(self, min: Value, default: impl FnOnce() -> Value, full: impl FnOnce() -> Value) -> Value {
+        if self == Self::Min {
+            return min;
+        }
+        let levels = [Some(min), Some(default()), (self == Self::Full).then(full)].into_iter().flatten();
+        Value::Object(
+            levels
+                .filter_map(|level| if let Value::Object(fields) = level { Some(fields) } else { None })
+                .flatten()
+                .collect(),
+        )
+    }
+}
+
+/// A `pattern` argument: a case-insensitive substring.
+fn matches(pattern: &str, texts: &[&str]) -> bool {
+    let pattern = pattern.to_lowercase();
+    pattern.is_empty() || texts.iter().any(|text| text.to_lowercase().contains(&pattern))
+}
+
+fn number<const N: u64>() -> u64 {
+    N
+}

@@ -1,0 +1,85 @@
+//! `ot.notify`: messages for the user, by topic.
+
+use std::io::Write;
+
+use pegboard_api::text::clip;
+use pegboard_api::{Error, ErrorCode, Result};
+use pegboard_config::variables::resolve_path;
+use pegboard_sandbox_protocol::first_match;
+use serde_json::json;
+use tokio::task::block_in_place;
+
+use super::{Builtin, arguments};
+use crate::registry::Output;
+use crate::run::Run;
+
+arguments! {
+    /// Append a message to the file that the config gives its topic.
+    pub struct Notify {
+        /// Matched against the patterns of tools.msg.topics
+        #[schemars(length(max = 1000))]
+        topic: String,
+        /// The text
+        #[schemars(length(max = 1_000_000))]
+        message: String,
+    }
+}
+
+impl Builtin for Notify {
+    const NAME: &str = "notify";
+    const RETURNS: &str = "`OK: <topic> -> <path>`, or `SKIP: no matching topic`";
+    const EXAMPLE: &str = "ot.notify(topic='build:done', message='All tests pass')";
+
+    async fn call(self, run: &Run) -> Result<Output> {
+        let (engine, snapshot) = (&run.engine, run.snapshot());
+        let topics = &snapshot.config().tools.msg.topics;
+        let Some(route) = topics
+            .iter()
+            .find(|route| first_match(std::slice::from_ref(&route.pattern), &self.topic).is_some())
+        else {
+            return Ok(json!("SKIP: no matching topic").into());
+        };
+        let (topic, message) = (engine.redactor.text(&self.topic), engine.redactor.text(&self.message));
+        block_in_place(|| {
+            let file = engine.inputs.lock().variables.expand(&route.file, snapshot.config(), engine.redactor);
+            let file = file.map_err(|cause| {
+                Error::new(ErrorCode::NotConfigured, format!("The topic's file is unknown: {cause}"))
+            })?;
+            let path = resolve_path(&file, &snapshot.folder);
+            // JSON strings are YAML, and no text can break out of one.
+            let document = format!(
+                "---\nmessage: {}\ntopic: {}\nts: \"{:.3}\"\n",
+                json!(message),
+                json!(topic),
+                jiff::Timestamp::now()
+            );
+            let append = || {
+                std::fs::create_dir_all(path.parent().unwrap_or(&path))?;
+                std::fs::File::options().create(true).append(true).open(&path)?.write_all(document.as_bytes())
+            };
+            append().map_err(|error| {
+                Error::new(ErrorCode::Storage, format!("{} cannot be written: {error}", path.display()))
+                    .hint("Check `file` in tools.msg.topics.")
+            })?;
+            if route.desktop {
+                engine.set_trouble(
+                    "notifications",
+                    show(&topic, &message)
+                        .err()
+                        .map(|error| format!("A desktop notification failed: {error}")),
+                );
+            }
+            Ok(json!(format!("OK: {topic} -> {}", path.display())).into())
+        })
+    }
+}
+
+fn show(topic: &str, message: &str) -> notify_rust::error::Result<()> {
+    // Linux desktops read the body as markup.
+    let body = if cfg!(target_os = "linux") {
+        crate::stats::escape_markup(&clip(message, 500))
+    } else {
+        clip(message, 500).into_owned()
+    };
+    notify_rust::Notification::new().appname("Pegboard").summary(topic).body(&body).show().map(drop)
+}

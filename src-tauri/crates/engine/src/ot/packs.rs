@@ -1,0 +1,114 @@
+//! Listing and describing packs.
+
+use pegboard_api::text::clip;
+use pegboard_api::{Error, Result};
+use serde_json::{Value, json};
+
+use super::{Builtin, Info, arguments, help, matches};
+use crate::registry::{Output, Pack, absent_pack};
+use crate::run::Run;
+use crate::snapshot::Snapshot;
+
+arguments! {
+    /// List packs: the built-in ones, and each server that is switched on.
+    pub struct Packs {
+        /// A part of the name, in any letter case
+        #[serde(default)]
+        pattern: String,
+        #[serde(default)]
+        info: Info,
+    }
+
+    /// Show one pack with its tools and instructions.
+    pub struct PackInfo {
+        /// The pack's name
+        name: String,
+        #[serde(default)]
+        info: Info,
+    }
+}
+
+impl Snapshot {
+    pub(super) fn tool_names(&self, pack: &Pack) -> Vec<String> {
+        self.allowed_tools(pack).iter().map(|tool| tool.name.clone()).collect()
+    }
+
+    /// The config's words for it, else the names of its tools.
+    pub(super) fn description(&self, pack: &Pack) -> String {
+        if !pack.description.trim().is_empty() {
+            return pack.description.trim().into();
+        }
+        let tools = self.allowed_tools(pack);
+        let names = Vec::from_iter(tools.iter().take(30).map(|tool| tool.bare_name())).join(", ");
+        clip(&if tools.is_empty() { "MCP server".into() } else { format!("MCP server: {names}") }, 160)
+            .into_owned()
+    }
+
+    pub(super) fn instructions(&self, pack: &Pack) -> String {
+        let configured =
+            [&pack.name, &pack.call_as].into_iter().find_map(|name| self.config().prompts.packs.get(name));
+        format!("{}\n\n{}", configured.map_or("", |text| text.trim()), pack.source.instructions())
+            .trim()
+            .into()
+    }
+}
+
+/// The pack of this name that the client can see, once it has had time to start.
+pub async fn find_pack<'s>(run: &Run, snapshot: &'s Snapshot, name: &str) -> Option<&'s Pack> {
+    let pack = snapshot
+        .registry
+        .packs_named(name.trim())
+        .into_iter()
+        .find(|pack| run.client.can_see(snapshot, pack))?;
+    pack.settle(crate::call::SETTLE_PATIENCE).await;
+    Some(pack)
+}
+
+impl Builtin for Packs {
+    const NAME: &str = "packs";
+    const RETURNS: &str =
+        "A list of names (min) or of {name, description}; full adds source, instructions and tool_names";
+    const EXAMPLE: &str = "ot.packs()";
+
+    async fn call(self, run: &Run) -> Result<Output> {
+        let snapshot = run.snapshot();
+        let packs =
+            if self.info == Info::Min { run.packs(&snapshot) } else { run.settled_packs(&snapshot).await };
+        let describe = |pack: &Pack| {
+            self.info.select(
+                json!(pack.call_as),
+                || json!({"name": pack.call_as, "description": snapshot.description(pack)}),
+                || json!({"source": pack.source.label(), "instructions": snapshot.instructions(pack), "tool_names": snapshot.tool_names(pack)}),
+            )
+        };
+        Ok(Value::from_iter(
+            packs
+                .into_iter()
+                .filter(|pack| matches(&self.pattern, &[&pack.name, &pack.call_as]))
+                .map(describe),
+        )
+        .into())
+    }
+}
+
+impl Builtin for PackInfo {
+    const NAME: &str = "pack_info";
+    const RETURNS: &str =
+        "Markdown; at min {name, source, tool_names}, to which full adds description and instructions";
+    const EXAMPLE: &str = "ot.pack_info(name='ot', info='min')";
+
+    async fn call(self, run: &Run) -> Result<Output> {
+        let snapshot = run.snapshot();
+        let pack = find_pack(run, &snapshot, &self.name).await.ok_or_else(|| {
+            let error = Error::not_found(format!("No pack is named {}", self.name))
+                .suggest(&self.name, run.packs(&snapshot).iter().map(|pack| pack.call_as.as_str()));
+            error.hint(absent_pack(&self.name).unwrap_or_else(|| "ot.packs() lists them.".into()))
+        })?;
+        run.check_switch(pack)?;
+        if self.info == Info::Default {
+            return Ok(json!(help::pack_page(run, &snapshot, pack, self.info)).into());
+        }
+        let min = json!({"name": pack.call_as, "source": pack.source.label(), "tool_names": snapshot.tool_names(pack)});
+        Ok(self.info.select(min, || json!({}), || json!({"description": snapshot.description(pack), "instructions": snapshot.instructions(pack)})).into())
+    }
+}

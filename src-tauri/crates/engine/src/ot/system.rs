@@ -1,0 +1,142 @@
+//! The state of Pegboard itself.
+
+use pegboard_api::{Result, ServerState, VERSION};
+use serde_json::{Map, Value, json};
+use tokio::task::block_in_place;
+
+use super::servers::{coarse, standing, visible_servers};
+use super::{Builtin, Info, arguments};
+use crate::registry::Output;
+use crate::run::Run;
+
+arguments! {
+    /// Show the aliases, snippets, servers and includes of the config in force.
+    pub struct Config {}
+
+    /// Report what works now and what does not: servers, config, search and sandbox.
+    pub struct Health {
+        #[serde(default)]
+        info: Info,
+    }
+
+    /// Give Pegboard's version.
+    pub struct Version {
+        #[serde(default)]
+        info: Info,
+    }
+
+    /// Show or set whether this client's errors come with full tracebacks.
+    pub struct Debug {
+        /// Applies from the next run on
+        enable: Option<bool>,
+        /// The most frames that a traceback shows
+        #[schemars(range(min = 1, max = 1000))]
+        line_limit: Option<usize>,
+    }
+
+    /// Read the config files again now. Saved changes also apply by themselves.
+    pub struct Reload {}
+}
+
+impl Builtin for Config {
+    const NAME: &str = "config";
+    const RETURNS: &str = "{aliases, snippets, servers, include, tools_dir}";
+    const EXAMPLE: &str = "ot.config()";
+
+    async fn call(self, run: &Run) -> Result<Output> {
+        let snapshot = run.snapshot();
+        let config = snapshot.config();
+        let snippets: Value = config
+            .snippets
+            .iter()
+            .map(|(name, snippet)| (name, json!({"description": snippet.description})))
+            .collect();
+        let servers: Vec<_> = snapshot
+            .registry
+            .servers()
+            .filter(|(pack, _)| run.client.can_see(&snapshot, pack))
+            .map(|(pack, _)| &pack.name)
+            .collect();
+        Ok(json!({"aliases": config.alias, "snippets": snippets, "servers": servers, "include": config.include, "tools_dir": config.tools_dir}).into())
+    }
+}
+
+impl Builtin for Health {
+    const NAME: &str = "health";
+    const RETURNS: &str = "{version, python, cwd, registry, proxy, config, search, sandbox, problems}";
+    const EXAMPLE: &str = "ot.health()";
+
+    async fn call(self, run: &Run) -> Result<Output> {
+        let (engine, snapshot) = (&run.engine, run.engine.snapshot());
+        let (mut servers, mut errors) = (Map::new(), Map::new());
+        for (pack, server) in visible_servers(run, &snapshot).await {
+            let (state, error) = standing(run, pack, server);
+            servers
+                .extend((state != ServerState::Disabled).then(|| (pack.name.clone(), coarse(state).into())));
+            errors.extend(error.map(|error| (pack.name.clone(), error.into())));
+        }
+        let tool_count: usize =
+            run.packs(&snapshot).into_iter().map(|pack| snapshot.allowed_tools(pack).len()).sum();
+        let (search, worker) = (block_in_place(|| engine.search_status()), run.worker.lock().clone());
+        let config_status = match (snapshot.applied, snapshot.diagnostics.is_empty()) {
+            (false, _) => "broken",
+            (true, false) => "degraded",
+            (true, true) => "ok",
+        };
+        let mut health = json!({
+            "version": VERSION,
+            "python": worker.python,
+            "cwd": run.client.project.as_deref().unwrap_or(&snapshot.folder).display().to_string(),
+            "registry": {"status": "ok", "tool_count": tool_count},
+            "proxy": {"status": if errors.is_empty() { "ok" } else { "degraded" }, "server_count": servers.len(), "servers": servers, "errors": errors},
+            "config": {"status": config_status, "path": engine.paths.config.display().to_string(), "problems": snapshot.diagnostics},
+            "search": search,
+            "sandbox": {"layers": worker.layers},
+            "problems": *engine.troubles.lock(),
+        });
+        if self.info == Info::Full {
+            health["engine"] = json!({"pid": std::process::id(), "host": engine.host, "data_dir": engine.paths.data.display().to_string()});
+        }
+        Ok(health.into())
+    }
+}
+
+impl Builtin for Version {
+    const NAME: &str = "version";
+    const RETURNS: &str = "The version; at full {version, python, os, arch, profile}";
+    const EXAMPLE: &str = "ot.version()";
+
+    async fn call(self, run: &Run) -> Result<Output> {
+        let (os, arch, profile) = (
+            std::env::consts::OS,
+            std::env::consts::ARCH,
+            if cfg!(debug_assertions) { "debug" } else { "release" },
+        );
+        let full = json!({"version": VERSION, "python": run.worker.lock().python, "os": os, "arch": arch, "profile": profile});
+        Ok(if self.info == Info::Full { full } else { json!(VERSION) }.into())
+    }
+}
+
+impl Builtin for Debug {
+    const NAME: &str = "debug";
+    const RETURNS: &str = "{enabled, line_limit}";
+    const EXAMPLE: &str = "ot.debug(enable=True)";
+
+    async fn call(self, run: &Run) -> Result<Output> {
+        let (enabled, line_limit) = &mut *run.client.tracebacks.lock();
+        (*enabled, *line_limit) = (self.enable.unwrap_or(*enabled), self.line_limit.unwrap_or(*line_limit));
+        Ok(json!({"enabled": enabled, "line_limit": line_limit}).into())
+    }
+}
+
+impl Builtin for Reload {
+    const NAME: &str = "reload";
+    const RETURNS: &str = "{applied, changes, diagnostics}";
+    const EXAMPLE: &str = "ot.reload()";
+
+    async fn call(self, run: &Run) -> Result<Output> {
+        let report = block_in_place(|| run.engine.reload());
+        run.renew_snapshot();
+        Ok(json!(report).into())
+    }
+}

@@ -1,0 +1,116 @@
+//! Keeps secret values out of everything that leaves the engine.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use parking_lot::RwLock;
+use serde_json::Value;
+
+const MASK: &str = "[REDACTED:secret]";
+/// Masking shorter values would spoil ordinary text.
+const MIN_SECRET_BYTES: usize = 6;
+
+/// Only ever learns, since a server started earlier may still repeat an old secret.
+#[derive(Default)]
+pub struct Redactor(RwLock<(BTreeSet<String>, Option<AhoCorasick>)>);
+
+/// Whether a variable, header or flag of this name is likely to hold a secret.
+pub fn is_sensitive(name: &str) -> bool {
+    const ENDINGS: [&str; 12] = [
+        "key",
+        "token",
+        "secret",
+        "password",
+        "passwd",
+        "pwd",
+        "auth",
+        "authorization",
+        "credential",
+        "credentials",
+        "cookie",
+        "dsn",
+    ];
+    let name = name.to_lowercase();
+    let last_word = name.rsplit(['_', '-']).next().unwrap_or_default();
+    !matches!(&*name, "pwd" | "oldpwd")
+        && (ENDINGS.iter().any(|ending| last_word.ends_with(ending))
+            || ["pat", "pass", "sig"].contains(&last_word))
+}
+
+impl Redactor {
+    /// Also learns how each looks inside JSON, JSON inside JSON, and a URL.
+    pub fn learn<'a>(&self, secrets: impl IntoIterator<Item = &'a str>) {
+        let escaped = |text: &str| {
+            Some(Value::from(text).to_string())
+                .map(|json| json[1..json.len() - 1].to_owned())
+                .unwrap_or_default()
+        };
+        let (known, matcher) = &mut *self.0.write();
+        let before = known.len();
+        for secret in secrets.into_iter().map(str::trim).filter(|secret| secret.len() >= MIN_SECRET_BYTES) {
+            let in_url = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
+            known.extend([secret.to_owned(), escaped(secret), escaped(&escaped(secret)), in_url]);
+        }
+        if known.len() > before {
+            *matcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&*known).ok();
+        }
+    }
+
+    pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        match &self.0.read().1 {
+            Some(matcher) if matcher.is_match(text) => masked(matcher, text, text.len()).into(),
+            _ => text.into(),
+        }
+    }
+
+    pub fn in_place(&self, text: &mut String) {
+        if let Cow::Owned(masked) = self.text(text) {
+            *text = masked;
+        }
+    }
+
+    pub fn value(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => self.in_place(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.value(item)),
+            Value::Object(entries) => entries.values_mut().for_each(|entry| self.value(entry)),
+            _ => {}
+        }
+    }
+
+    /// The start of `text`. A secret that the cut would split is masked whole.
+    pub fn preview(&self, text: &str, max_bytes: usize) -> String {
+        let end = text.floor_char_boundary(max_bytes);
+        let start = self
+            .0
+            .read()
+            .1
+            .as_ref()
+            .map_or_else(|| text[..end].to_owned(), |matcher| masked(matcher, text, end));
+        if end < text.len() { start + "…" } else { start }
+    }
+}
+
+fn masked(matcher: &AhoCorasick, text: &str, end: usize) -> String {
+    let searched = &text.as_bytes()[..text.len().min(end + matcher.max_pattern_len())];
+    let (mut output, mut copied) = (String::with_capacity(end), 0);
+    for found in matcher.find_iter(searched).take_while(|found| found.start() < end) {
+        output.extend([&text[copied..found.start()], MASK]);
+        copied = found.end();
+    }
+    output + &text[copied.min(end)..end]
+}
+
+#[test]
+fn masks_every_spelling_and_never_half_of_one() {
+    let redactor = Redactor::default();
+    redactor.learn(["pa\"ss word", "short"]);
+    assert_eq!(
+        redactor.text(r#"pa"ss word pa\"ss word pa%22ss+word short"#),
+        format!("{MASK} {MASK} {MASK} short")
+    );
+    assert_eq!(redactor.preview("is pa\"ss word it", 8), format!("is {MASK}…"));
+    assert!(["GITHUB_TOKEN", "X-Api-Key", "apiKey", "Authorization", "GH_PAT"].into_iter().all(is_sensitive));
+    assert!(!["PATH", "PWD", "TOKEN_FILE", "GIT_AUTHOR_NAME", "SSH_AUTH_SOCK"].into_iter().any(is_sensitive));
+}

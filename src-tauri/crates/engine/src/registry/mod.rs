@@ -1,0 +1,159 @@
+//! Packs and their tools, and finding one by any of its names.
+
+mod arguments;
+mod naming;
+mod schema;
+mod server;
+mod signature;
+mod tool;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use futures::future::BoxFuture;
+pub use naming::{is_reserved, pick_key, python_name};
+use parking_lot::Mutex;
+use pegboard_api::text::fold;
+use pegboard_api::{Error, Result};
+use pegboard_upstream::ToolList;
+use serde_json::{Map, Value};
+pub use server::McpServer;
+pub use tool::{Tool, ToolSet};
+
+use crate::run::Run;
+
+/// OneTool's packs that Pegboard lacks.
+const ABSENT_PACKS: &str = "aws chrome_util context7 convert ctx db diagram excel knowledge ot_image ot_llm \
+    ot_secrets ot_timer play_util tavily whiteboard";
+
+/// A tool's value, as JSON text.
+#[derive(Default)]
+pub struct Output {
+    pub json: String,
+    /// Each takes the place of that item of the list.
+    pub failures: Vec<(usize, Error)>,
+}
+
+impl From<Value> for Output {
+    fn from(value: Value) -> Self {
+        Self { json: value.to_string(), failures: Vec::new() }
+    }
+}
+
+pub struct Invocation<'a> {
+    pub run: &'a Run,
+    pub tool: &'a Tool,
+    pub arguments: Map<String, Value>,
+    /// Return the source's whole result in place of its value.
+    pub raw: bool,
+}
+
+/// Whatever has tools. Naming, policy, search and statistics see nothing else.
+pub trait ToolSource: Send + Sync {
+    /// `local` or `mcp:<server>`.
+    fn label(&self) -> String;
+    fn definitions(&self) -> ToolList;
+    fn instructions(&self) -> String;
+    /// Waits until `definitions` is complete, or says why it cannot be.
+    fn ready(&self) -> BoxFuture<'_, Result<()>>;
+    fn call<'a>(&'a self, invocation: Invocation<'a>) -> BoxFuture<'a, Result<Output>>;
+}
+
+pub struct Pack {
+    /// As the config or the built-in pack has it.
+    pub name: String,
+    /// As Python code spells it.
+    pub call_as: String,
+    pub description: String,
+    pub source: Arc<dyn ToolSource>,
+    /// The same as `source`, when that is a server.
+    pub server: Option<Arc<McpServer>>,
+    tools: Mutex<Option<(ToolList, Arc<ToolSet>)>>,
+}
+
+impl Pack {
+    pub fn new(name: &str, description: &str, source: Arc<dyn ToolSource>) -> Self {
+        Self {
+            name: name.into(),
+            call_as: name.into(),
+            description: description.into(),
+            source,
+            server: None,
+            tools: Mutex::default(),
+        }
+    }
+
+    /// Waits for a server that is starting, but not past `patience` after its start.
+    pub async fn settle(&self, patience: std::time::Duration) {
+        if let Some(server) = &self.server {
+            server.upstream.settle(patience).await;
+        }
+    }
+
+    /// Every tool that it lists now, whether or not policy allows it.
+    pub fn tools(&self) -> Arc<ToolSet> {
+        let (definitions, mut cached) = (self.source.definitions(), self.tools.lock());
+        match &*cached {
+            Some((listed, tools)) if Arc::ptr_eq(listed, &definitions) => tools.clone(),
+            _ => cached.insert((definitions.clone(), Arc::new(ToolSet::new(self, &definitions)))).1.clone(),
+        }
+    }
+}
+
+pub struct Registry {
+    /// Sorted by `call_as`.
+    pub packs: Vec<Pack>,
+    by_folded_name: HashMap<String, Vec<usize>>,
+}
+
+impl Registry {
+    pub fn new(mut packs: Vec<Pack>, servers: Vec<Arc<McpServer>>) -> Self {
+        let is_taken = |name: &str| is_reserved(name) || packs.iter().any(|pack| pack.name == name);
+        let spellings = naming::spellings(servers.iter().map(|server| server.name.as_str()), is_taken);
+        for (server, call_as) in servers.into_iter().zip(spellings) {
+            let pack = Pack::new(&server.name, &server.config.description, server.clone());
+            packs.push(Pack { call_as, server: Some(server), ..pack });
+        }
+        packs.sort_by(|a, b| a.call_as.cmp(&b.call_as));
+        let by_folded_name = naming::fold_index(packs.iter().map(|pack| [pack.name.as_str(), &pack.call_as]));
+        Self { packs, by_folded_name }
+    }
+
+    /// The packs that `name` may mean: the one spelt so, then any named so; else all that match loosely.
+    pub fn packs_named(&self, name: &str) -> Vec<&Pack> {
+        let mut packs: Vec<_> =
+            self.by_folded_name.get(&fold(name)).into_iter().flatten().map(|at| &self.packs[*at]).collect();
+        let is_exact = |pack: &&Pack| pack.call_as == name || pack.name == name;
+        if packs.iter().any(is_exact) {
+            packs.retain(is_exact);
+            packs.sort_by_key(|pack| pack.call_as != name);
+        }
+        packs
+    }
+
+    pub fn servers(&self) -> impl Iterator<Item = (&Pack, &McpServer)> {
+        self.packs.iter().filter_map(|pack| Some((pack, pack.server.as_deref()?)))
+    }
+
+    pub fn server(&self, name: &str) -> Result<(&Pack, &McpServer)> {
+        let named = |pack: &&Pack| pack.server.is_some();
+        match self.packs_named(name).into_iter().filter(named).collect::<Vec<_>>()[..] {
+            [pack @ Pack { server: Some(server), .. }] => Ok((pack, server)),
+            [] => Err(Error::not_found(format!("No server is named {name}"))
+                .suggest(name, self.servers().map(|(pack, _)| pack.name.as_str()))
+                .hint("ot.servers() lists them.")),
+            ref several => Err(ambiguous(name, several.iter().map(|pack| pack.name.as_str()))),
+        }
+    }
+}
+
+pub fn ambiguous<'a>(name: &str, meanings: impl IntoIterator<Item = &'a str>) -> Error {
+    Error::invalid(format!("{name} is ambiguous: it matches {}", Vec::from_iter(meanings).join(" and ")))
+        .hint("Use one of those names.")
+}
+
+/// Explains a pack that OneTool has and we do not.
+pub fn absent_pack(name: &str) -> Option<String> {
+    let is_absent = ABSENT_PACKS.split_whitespace().any(|pack| pack == name);
+    is_absent.then(|| format!("Pegboard does not have OneTool's {name} pack. Attach an MCP server that does its job; ot.packs() lists what is here."))
+}

@@ -1,0 +1,124 @@
+//! One tool, and the tools of one pack.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use pegboard_api::Result;
+use pegboard_api::text::{clip, fold};
+use pegboard_upstream::ToolDefinition;
+use serde_json::json;
+
+use super::schema::Parameters;
+use super::{Pack, ambiguous, naming};
+use crate::stats::estimate_tokens;
+
+pub struct Tool {
+    /// As Python code calls it: `pack.tool`.
+    pub name: String,
+    /// The pack's original name.
+    pub pack: String,
+    /// `local` or `mcp:<server>`.
+    pub source: String,
+    pub definition: ToolDefinition,
+    pub(super) parameters: OnceLock<Parameters>,
+    pub(super) validator: OnceLock<Option<jsonschema::Validator>>,
+}
+
+impl Tool {
+    pub fn parameters(&self) -> &Parameters {
+        self.parameters.get_or_init(|| Parameters::of(&self.definition.input_schema))
+    }
+
+    pub fn bare_name(&self) -> &str {
+        self.name.split_once('.').map_or(&self.name, |(_, tool)| tool)
+    }
+
+    /// The first paragraph of its description, on one line.
+    pub fn summary(&self) -> String {
+        let paragraph = self.definition.description.trim().lines().take_while(|line| !line.trim().is_empty());
+        clip(&paragraph.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" "), 200).into_owned()
+    }
+
+    /// What its server says of it; `None` where it says nothing.
+    pub fn safety(&self) -> serde_json::Value {
+        let hint = |key: &str| self.definition.annotations.as_ref()?.get(key)?.as_bool();
+        json!({"read_only": hint("readOnlyHint"), "destructive": hint("destructiveHint"), "idempotent": hint("idempotentHint")})
+    }
+
+    #[cfg(test)]
+    pub(super) fn with_schema(input_schema: serde_json::Value) -> Self {
+        let definition = ToolDefinition {
+            name: "t".into(),
+            description: String::new(),
+            input_schema,
+            output_schema: None,
+            annotations: None,
+        };
+        Self {
+            name: "p.t".into(),
+            pack: "p".into(),
+            source: "local".into(),
+            definition,
+            parameters: OnceLock::new(),
+            validator: OnceLock::new(),
+        }
+    }
+}
+
+pub struct ToolSet {
+    /// Sorted by name.
+    pub all: Vec<Arc<Tool>>,
+    by_folded_name: HashMap<String, Vec<usize>>,
+    prefix: String,
+    definition_tokens: OnceLock<i64>,
+}
+
+impl ToolSet {
+    pub(super) fn new(pack: &Pack, definitions: &[ToolDefinition]) -> Self {
+        let spellings = naming::spellings(definitions.iter().map(|tool| tool.name.as_str()), |_| false);
+        let tool = |(definition, spelling): (&ToolDefinition, String)| {
+            let name = format!("{}.{spelling}", pack.call_as);
+            Arc::new(Tool {
+                name,
+                pack: pack.name.clone(),
+                source: pack.source.label(),
+                definition: definition.clone(),
+                parameters: OnceLock::new(),
+                validator: OnceLock::new(),
+            })
+        };
+        let mut all: Vec<_> = definitions.iter().zip(spellings).map(tool).collect();
+        all.sort_by(|a, b| a.name.cmp(&b.name));
+        let by_folded_name =
+            naming::fold_index(all.iter().map(|tool| [&tool.definition.name, tool.bare_name()]));
+        let prefix = pack.server.as_ref().map(|server| server.config.tool_prefix.clone()).unwrap_or_default();
+        Self { all, by_folded_name, prefix, definition_tokens: OnceLock::new() }
+    }
+
+    /// By its exact name, else ignoring case, `_` and `-`, else with the server's `tool_prefix`.
+    pub fn find(&self, name: &str) -> Result<Option<Arc<Tool>>> {
+        let loose = [name.to_owned(), format!("{}{name}", self.prefix)]
+            .into_iter()
+            .find_map(|name| self.by_folded_name.get(&fold(&name)));
+        let matches: Vec<_> = loose.into_iter().flatten().map(|at| &self.all[*at]).collect();
+        match (
+            matches.iter().find(|tool| tool.definition.name == name || tool.bare_name() == name),
+            &matches[..],
+        ) {
+            (Some(tool), _) | (None, [tool]) => Ok(Some(Arc::clone(tool))),
+            (None, []) => Ok(None),
+            (None, several) => Err(ambiguous(name, several.iter().map(|tool| tool.name.as_str()))),
+        }
+    }
+
+    /// What a client would load if the server were attached to it directly.
+    pub fn definition_tokens(&self) -> i64 {
+        let listed = |tool: &Arc<Tool>| {
+            let ToolDefinition { name, description, input_schema, .. } = &tool.definition;
+            estimate_tokens(
+                &json!({"name": name, "description": description, "inputSchema": input_schema}).to_string(),
+            )
+        };
+        *self.definition_tokens.get_or_init(|| self.all.iter().map(listed).sum())
+    }
+}

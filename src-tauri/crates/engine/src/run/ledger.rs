@@ -1,0 +1,30 @@
+//! What a run has called so far.
+
+use indexmap::IndexMap;
+use pegboard_api::{CallSummary, ErrorCode};
+
+#[derive(Default)]
+pub struct Ledger {
+    pub calls: Vec<CallSummary>,
+    /// The number of answers and their tokens, for each tool of a server.
+    pub answers: IndexMap<String, (i64, i64)>,
+    /// The script has seen text from outside Pegboard.
+    pub is_external: bool,
+    /// The script has read a stored result whole.
+    pub has_loaded: bool,
+}
+
+impl Ledger {
+    pub fn add(&mut self, call: CallSummary, is_external: bool, result_tokens: i64) {
+        if is_external && matches!(call.error, None | Some(ErrorCode::ToolFailed)) {
+            self.is_external = true;
+            let (answers, tokens) = self.answers.entry(call.tool.clone()).or_default();
+            (*answers, *tokens) = (*answers + 1, *tokens + result_tokens);
+        }
+        self.calls.push(call);
+    }
+
+    pub fn has_called(&self, tool: &str) -> bool {
+        self.calls.iter().any(|call| call.tool == tool)
+    }
+}

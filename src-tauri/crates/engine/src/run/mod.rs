@@ -1,0 +1,186 @@
+//! One command from start to end: its state, its limits and its record.
+
+mod command;
+mod ledger;
+mod script;
+mod worker;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant, SystemTime};
+
+pub use command::WORD_TRIGGERS;
+pub use ledger::Ledger;
+use parking_lot::Mutex;
+use pegboard_api::{Error, ErrorCode, Result, RunError};
+use pegboard_sandbox_protocol::{About, Outcome};
+use pegboard_store::{Record, RunRecord};
+use pegboard_upstream::{OnProgress, Progress};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::task_tracker::TaskTrackerToken;
+pub use worker::{Workers, sibling_program};
+
+use crate::client::{Client, Membership};
+use crate::snapshot::Snapshot;
+use crate::stats::{PREVIEW_BYTES, estimate_tokens};
+use crate::{Engine, snippets};
+
+/// Takes the tool's name and its progress.
+pub type ProgressSink = Arc<dyn Fn(&str, Progress) + Send + Sync>;
+
+pub struct Run {
+    pub engine: Arc<Engine>,
+    pub client: Arc<Client>,
+    /// Its start in microseconds since 1970, made unique.
+    pub id: i64,
+    pub began: Instant,
+    pub ledger: Mutex<Ledger>,
+    pub worker: Mutex<About>,
+    snapshot: Mutex<Arc<Snapshot>>,
+    calls: AtomicUsize,
+    on_progress: ProgressSink,
+    _in_flight: TaskTrackerToken,
+}
+
+/// What a command gave. `text` is the value, as compact JSON where `outcome.kind` says so.
+#[derive(Default)]
+pub struct Finished {
+    pub printed: String,
+    pub text: String,
+    pub outcome: Outcome,
+}
+
+impl Finished {
+    fn failed(error: Error) -> Self {
+        let kind = match error.code {
+            ErrorCode::Timeout => "TimeoutError",
+            ErrorCode::Cancelled => "Cancelled",
+            ErrorCode::LimitExceeded => "LimitError",
+            ErrorCode::Internal | ErrorCode::Unavailable => "SandboxError",
+            _ => "CommandError",
+        };
+        let error = RunError {
+            kind: kind.into(),
+            code: Some(error.code.to_string()),
+            message: error.message,
+            hint: error.hint,
+            ..RunError::default()
+        };
+        Self { outcome: Outcome { error: Some(error), ..Outcome::default() }, ..Self::default() }
+    }
+}
+
+impl Run {
+    pub fn new(Membership { engine, client }: &Membership, on_progress: ProgressSink) -> Self {
+        static LAST_ID: AtomicI64 = AtomicI64::new(0);
+        LAST_ID.fetch_max(
+            SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_micros() as i64),
+            Relaxed,
+        );
+        Self {
+            engine: engine.clone(),
+            client: client.clone(),
+            id: LAST_ID.fetch_add(1, Relaxed),
+            began: Instant::now(),
+            ledger: Mutex::default(),
+            worker: Mutex::default(),
+            snapshot: Mutex::new(engine.snapshot()),
+            calls: AtomicUsize::new(0),
+            on_progress,
+            _in_flight: engine.runs.token(),
+        }
+    }
+
+    /// The one in force when the run began, whatever has been saved since.
+    pub fn snapshot(&self) -> Arc<Snapshot> {
+        self.snapshot.lock().clone()
+    }
+
+    /// For a script that itself asked for a change.
+    pub fn renew_snapshot(&self) {
+        *self.snapshot.lock() = self.engine.snapshot();
+    }
+
+    pub fn progress_of(&self, tool: &str) -> OnProgress {
+        let (sink, tool, redactor) = (self.on_progress.clone(), tool.to_owned(), self.engine.redactor);
+        Arc::new(move |step| {
+            sink(
+                &tool,
+                Progress {
+                    message: step.message.map(|message| redactor.preview(&message, PREVIEW_BYTES)),
+                    ..step
+                },
+            )
+        })
+    }
+
+    pub fn count_call(&self, max_calls: usize) -> Result<()> {
+        if self.calls.fetch_add(1, Relaxed) >= max_calls {
+            return Err(Error::limit(format!("The run passed its limit of {max_calls} tool calls"))
+                .hint("Split the work, or raise security.limits.max_calls."));
+        }
+        Ok(())
+    }
+
+    /// Never fails: whatever goes wrong is in the outcome. Secrets are already masked.
+    pub async fn execute(&self, command: &str, cancel: &CancellationToken) -> Finished {
+        let limits = self.snapshot().config().security.limits.clone();
+        let work = async {
+            let fitting = |code: String| match code.len() > limits.max_code_bytes {
+                true => Err(Error::limit(format!(
+                    "The code is over the limit of {} bytes",
+                    limits.max_code_bytes
+                ))
+                .hint("Load large data through a tool, or raise security.limits.max_code_bytes.")),
+                false => Ok(code),
+            };
+            let code = fitting(command::clean(command)?)?;
+            let code = if code.starts_with('$') {
+                fitting(snippets::expand(&code, &self.snapshot().loaded)?)?
+            } else {
+                code
+            };
+            self.run_script(&code, &limits).await
+        };
+        let stopped = |why| Err(Error::new(ErrorCode::Cancelled, why));
+        let finished = tokio::select! {
+            biased;
+            finished = work => finished,
+            () = cancel.cancelled() => stopped("The run was cancelled"),
+            () = self.client.gone.cancelled() => stopped("The run was cut off, because Pegboard's engine or the client stopped"),
+            () = tokio::time::sleep(Duration::from_secs_f64(limits.wall_seconds)) => {
+                let message = format!("The run took longer than its limit of {} s", limits.wall_seconds);
+                Err(Error::new(ErrorCode::Timeout, message).hint("Split the work, or raise security.limits.wall_seconds."))
+            }
+        };
+        let mut finished = finished.unwrap_or_else(Finished::failed);
+        let Finished { printed, text, outcome } = &mut finished;
+        let of_error = outcome.error.iter_mut().flat_map(
+            |RunError { message, details, source_line, hint, traceback, .. }| {
+                [Some(message), details.as_mut(), source_line.as_mut(), hint.as_mut(), traceback.as_mut()]
+                    .into_iter()
+                    .flatten()
+            },
+        );
+        of_error.chain([printed, text]).for_each(|text| self.engine.redactor.in_place(text));
+        finished
+    }
+
+    /// `reply` is what the client was sent.
+    pub fn record(&self, command: &str, error: Option<&RunError>, reply: &str) {
+        let (redactor, reply_tokens) = (self.engine.redactor, estimate_tokens(reply));
+        let (tokens_saved, shares) = self.savings(reply_tokens);
+        self.engine.record(Record::Run(RunRecord {
+            id: self.id,
+            started_at: self.id / 1000,
+            client: self.client.name(),
+            command: redactor.preview(command, 4 * PREVIEW_BYTES),
+            error: error.map(|error| error.kind.clone()),
+            reply: redactor.preview(reply, PREVIEW_BYTES),
+            reply_tokens,
+            duration_us: self.began.elapsed().as_micros() as i64,
+            tokens_saved,
+            shares,
+        }));
+    }
+}

@@ -1,0 +1,200 @@
+//! The search index of every tool, and the background work of embedding them.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use pegboard_api::text::clip;
+use pegboard_api::{EngineEvent, Result};
+use pegboard_config::variables::resolve_path;
+use pegboard_search::{Document, Embedder, Lexical, cosine, model, rank};
+use pegboard_upstream::ToolList;
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+use tokio::sync::Notify;
+
+use crate::Engine;
+use crate::registry::Tool;
+
+/// Agents learn the `ot` functions from the instructions, so a search is more likely to be for something else.
+const OWN_TOOLS_WEIGHT: f32 = 0.7;
+
+#[derive(Default)]
+pub struct Searcher {
+    index: Mutex<Option<Arc<Index>>>,
+    /// Loaded only once it is needed, since it takes about 100 MB.
+    embedder: Mutex<Option<(PathBuf, Result<Arc<Embedder>>)>>,
+    has_work: Notify,
+}
+
+struct Index {
+    built_from: Vec<(String, ToolList)>,
+    entries: Vec<Entry>,
+    lexical: Lexical,
+}
+
+struct Entry {
+    tool: Arc<Tool>,
+    passage: String,
+    vector: OnceLock<Vec<f32>>,
+}
+
+#[derive(Serialize)]
+pub struct SearchStatus {
+    pub mode: &'static str,
+    pub pending: usize,
+}
+
+fn document(tool: &Tool) -> Document {
+    let parameters = tool.parameters().all.iter().flat_map(|parameter| {
+        [&parameter.name, parameter.schema["description"].as_str().unwrap_or_default()]
+    });
+    let details = clip(&parameters.collect::<Vec<_>>().join(" "), 4000).into_owned();
+    Document {
+        name: format!("{} {}", tool.pack, tool.definition.name),
+        description: clip(&tool.definition.description, 8000).into_owned(),
+        details,
+    }
+}
+
+/// Every method blocks.
+impl Engine {
+    fn index(&self) -> Arc<Index> {
+        let (mut cached, snapshot) = (self.searcher.index.lock(), self.snapshot());
+        let packs = &snapshot.registry.packs;
+        let built_from: Vec<_> = packs
+            .iter()
+            .map(|pack| (pack.call_as.clone(), pack.source.definitions()))
+            .filter(|(_, list)| !list.is_empty())
+            .collect();
+        let identity = |lists: &[(String, ToolList)]| {
+            lists.iter().map(|(name, list)| (name.clone(), list.as_ptr())).collect::<Vec<_>>()
+        };
+        if let Some(index) =
+            cached.as_ref().filter(|index| identity(&index.built_from) == identity(&built_from))
+        {
+            return index.clone();
+        }
+        let tools: Vec<_> = packs.iter().flat_map(|pack| pack.tools().all.clone()).collect();
+        let documents: Vec<_> = tools.iter().map(|tool| document(tool)).collect();
+        let entries = tools.into_iter().zip(&documents).map(|(tool, document)| Entry {
+            tool,
+            passage: document.passage(),
+            vector: OnceLock::new(),
+        });
+        let index =
+            Arc::new(Index { built_from, entries: entries.collect(), lexical: Lexical::new(&documents) });
+        if self.model_folder().is_some()
+            && let Ok(store) = self.store()
+        {
+            for entry in &index.entries {
+                store
+                    .vector(&Sha256::digest(&entry.passage))
+                    .ok()
+                    .flatten()
+                    .map(|vector| entry.vector.set(vector));
+            }
+        }
+        cached.insert(index).clone()
+    }
+
+    /// The model's folder, unless the model is not there or has failed to load.
+    fn model_folder(&self) -> Option<PathBuf> {
+        let snapshot = self.snapshot();
+        let configured =
+            snapshot.config().search.model_dir.as_ref().map(|folder| resolve_path(folder, &snapshot.folder));
+        let folder = configured.clone().unwrap_or_else(|| self.paths.model.clone());
+        let trouble = match &*self.searcher.embedder.lock() {
+            Some((tried, Err(error))) if *tried == folder => Some(error.to_string()),
+            _ if configured.is_some() && !model::is_present(&folder) => {
+                Some(format!("search.model_dir ({}) does not hold the model", folder.display()))
+            }
+            _ => None,
+        };
+        let is_usable = trouble.is_none() && model::is_present(&folder);
+        self.set_trouble("search", trouble);
+        is_usable.then_some(folder)
+    }
+
+    fn embedder(&self) -> Option<Arc<Embedder>> {
+        let (folder, mut loaded) = (self.model_folder()?, self.searcher.embedder.lock());
+        loaded.take_if(|(tried, _)| *tried != folder);
+        loaded.get_or_insert_with(|| (folder.clone(), Embedder::load(&folder).map(Arc::new))).1.clone().ok()
+    }
+
+    pub(crate) fn search_status(&self) -> SearchStatus {
+        if self.model_folder().is_none() {
+            return SearchStatus { mode: "lexical", pending: 0 };
+        }
+        self.searcher.has_work.notify_one();
+        SearchStatus {
+            mode: "hybrid",
+            pending: self.index().entries.iter().filter(|entry| entry.vector.get().is_none()).count(),
+        }
+    }
+
+    /// The best `limit` tools of those that are `visible`.
+    pub(crate) fn search(
+        &self,
+        query: &str,
+        limit: usize,
+        visible: impl Fn(&Tool) -> bool,
+    ) -> Vec<(Arc<Tool>, f32)> {
+        let index = self.index();
+        let meaning = self
+            .embedder()
+            .filter(|_| !query.trim().is_empty())
+            .and_then(|embedder| embedder.embed(query).ok());
+        let cosines = meaning
+            .iter()
+            .flat_map(|meaning| index.entries.iter().map(|entry| Some(cosine(meaning, entry.vector.get()?))));
+        let cosines: Vec<_> = cosines.collect();
+        if cosines.contains(&None) {
+            self.searcher.has_work.notify_one();
+        }
+        let mut hits = rank(&index.lexical.scores(query), &cosines);
+        for (_, score) in hits.iter_mut().filter(|(at, _)| index.entries[*at].tool.name.starts_with("ot.")) {
+            *score *= OWN_TOOLS_WEIGHT;
+        }
+        hits.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let tools = hits.into_iter().map(|(at, score)| (index.entries[at].tool.clone(), score));
+        tools.filter(|(tool, _)| visible(tool)).take(limit).collect()
+    }
+
+    fn embed_pending(&self) -> Option<()> {
+        self.model_folder()?;
+        for entry in self
+            .index()
+            .entries
+            .iter()
+            .filter(|entry| entry.vector.get().is_none())
+            .take_while(|_| !self.shutdown.is_cancelled())
+        {
+            let (hash, store) = (Sha256::digest(&entry.passage), self.store().ok());
+            let cached = store.and_then(|store| store.vector(&hash).ok()?);
+            let vector = cached.or_else(|| {
+                let vector = self.embedder()?.embed(&entry.passage).ok()?;
+                store.map(|store| store.save_vector(&hash, &vector));
+                Some(vector)
+            })?;
+            entry.vector.set(vector).ok();
+        }
+        Some(())
+    }
+}
+
+pub async fn keep_indexed(engine: Arc<Engine>) {
+    let mut events = engine.events.subscribe();
+    loop {
+        let working = engine.clone();
+        tokio::task::spawn_blocking(move || working.embed_pending()).await.ok();
+        tokio::select! {
+            () = engine.searcher.has_work.notified() => {}
+            event = events.recv() => {
+                if event == Ok(EngineEvent::ConfigChanged) {
+                    engine.searcher.embedder.lock().take_if(|(_, loaded)| loaded.is_err());
+                }
+            }
+        }
+    }
+}

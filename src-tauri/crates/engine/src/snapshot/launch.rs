@@ -1,0 +1,145 @@
+//! From a server's entry in the config to what should run.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+
+use pegboard_config::variables::{expand_home, resolve_path};
+use pegboard_config::{AuthKind, Config, Server, Transport};
+use pegboard_upstream::{Endpoint, Launch, Program};
+
+use super::Variables;
+use crate::redact::{Redactor, is_sensitive};
+
+pub struct Launcher<'a> {
+    pub config: &'a Config,
+    pub folder: &'a Path,
+    pub variables: &'a mut Variables,
+    pub redactor: &'a Redactor,
+}
+
+impl Launcher<'_> {
+    /// The error is why it cannot start.
+    pub fn launch(&mut self, server: &Server) -> Result<Launch, String> {
+        let endpoint = match server.transport() {
+            Transport::Stdio => Endpoint::Stdio(self.program(server)?),
+            Transport::Http => self.http(server)?,
+            Transport::Sse => return Err("this version does not speak the older HTTP+SSE; use the server's streamable HTTP address with `type: http`".into()),
+        };
+        Ok(Launch { endpoint, startup_timeout: Duration::from_secs_f64(server.startup_timeout) })
+    }
+
+    fn expand(&mut self, text: &str) -> Result<String, String> {
+        self.variables.expand(text, self.config, self.redactor)
+    }
+
+    fn program(&mut self, server: &Server) -> Result<Program, String> {
+        // A shared entry that cannot be filled fails only the servers that name it.
+        let shared = self.config.env.iter().filter_map(|(name, text)| {
+            Some((name.clone(), self.variables.expand_shared(text, self.redactor)?))
+        });
+        let mut env: BTreeMap<_, _> = shared.collect();
+        for (name, text) in &server.env {
+            env.insert(name.clone(), self.expand(text)?);
+        }
+        env.values_mut().for_each(|value| *value = expand_home(value));
+        let args = server
+            .args
+            .iter()
+            .map(|text| Ok(expand_home(&self.expand(text)?)))
+            .collect::<Result<Vec<_>, String>>()?;
+        learn_secrets(self.redactor, env.iter(), &args);
+        Ok(Program {
+            command: expand_home(self.expand(server.command.as_deref().unwrap_or_default())?.trim()),
+            cwd: resolve_path(&self.expand(server.cwd.as_deref().unwrap_or_default())?, self.folder),
+            args,
+            env,
+            inherit_env: server.inherit_env,
+        })
+    }
+
+    fn http(&mut self, server: &Server) -> Result<Endpoint, String> {
+        let url = self.expand(server.url.as_deref().unwrap_or_default())?;
+        let mut headers = BTreeMap::new();
+        for (name, text) in &server.headers {
+            headers.insert(name.to_lowercase(), self.expand(text)?);
+        }
+        match server.auth.as_ref().map(|auth| (auth.kind, &auth.token)) {
+            Some((AuthKind::Bearer, Some(token))) => {
+                drop(headers.insert("authorization".into(), format!("Bearer {}", self.expand(token)?.trim())))
+            }
+            Some((AuthKind::Bearer, None)) => return Err("its `auth` needs a `token`".into()),
+            Some((AuthKind::Oauth, _)) => {
+                return Err("this version has no OAuth login; use `auth: {type: bearer, token: ...}`".into());
+            }
+            None => {}
+        }
+        learn_secrets(self.redactor, headers.iter(), std::slice::from_ref(&url));
+        Ok(Endpoint::Http { url, headers })
+    }
+}
+
+/// What users write into the config itself, also for servers that are off.
+pub fn learn_written_secrets(redactor: &Redactor, config: &Config) {
+    learn_secrets(redactor, config.env.iter(), &[]);
+    for server in config.servers.values() {
+        learn_secrets(
+            redactor,
+            server.env.iter().chain(&server.headers),
+            &[&server.args[..], server.url.as_slice()].concat(),
+        );
+        let credentials = server.auth.iter().flat_map(|auth| [&auth.token, &auth.client_secret]).flatten();
+        redactor.learn(credentials.map(String::as_str).filter(|text| !text.contains("${")));
+    }
+}
+
+/// Finds secrets by the name beside them: a variable, a header, a flag, or a part of a URL.
+fn learn_secrets<'a>(
+    redactor: &Redactor,
+    named: impl Iterator<Item = (&'a String, &'a String)>,
+    args: &'a [String],
+) {
+    let mut pairs: Vec<(&str, &str)> = named.map(|(name, value)| (name.as_str(), value.as_str())).collect();
+    let texts: Vec<&str> =
+        pairs.iter().map(|(_, value)| *value).chain(args.iter().map(String::as_str)).collect();
+    pairs.extend(
+        args.windows(2)
+            .filter(|pair| pair[0].starts_with('-') && !pair[1].starts_with('-'))
+            .map(|pair| (&*pair[0], &*pair[1])),
+    );
+    for text in texts {
+        pairs.extend(
+            text.split(['?', '&']).filter_map(|part| part.split_once('=')).chain(text.split_once(':')),
+        );
+        let login = text
+            .split_once("://")
+            .and_then(|(_, rest)| rest.split('/').next()?.rsplit_once('@')?.0.split_once(':'));
+        pairs.extend(login.map(|(_, password)| ("password", password)));
+    }
+    let secrets = pairs.into_iter().filter(|(name, value)| is_sensitive(name) && !value.contains("${"));
+    redactor.learn(secrets.map(|(_, value)| {
+        ["Bearer ", "Basic ", "Token "]
+            .iter()
+            .fold(value.trim(), |value, scheme| value.trim_start_matches(scheme))
+    }));
+}
+
+#[test]
+fn secrets_are_found_by_the_name_beside_them() {
+    let redactor = Redactor::default();
+    let args = [
+        "--api-key",
+        "first-1",
+        "--token=second-2",
+        "Authorization: Bearer third-3",
+        "pg://me:fourth-4@db/x?key=fifth-5&mode=public",
+        "--out",
+        "report.txt",
+    ];
+    learn_secrets(&redactor, std::iter::empty(), &args.map(String::from));
+    let shown = redactor.text(&args.join(" ")).replace("[REDACTED:secret]", "*");
+    assert_eq!(
+        shown,
+        "--api-key * --token=* Authorization: Bearer * pg://me:*@db/x?key=*&mode=public --out report.txt"
+    );
+}

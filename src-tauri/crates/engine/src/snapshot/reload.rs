@@ -1,0 +1,241 @@
+//! Reading the files again, and bringing the servers in line with them. Everything here blocks.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use pegboard_api::{Diagnostic, EngineEvent, ReloadReport, Severity};
+use pegboard_config::{Config, Loaded, Secrets, load, load_secrets};
+use pegboard_ipc::{Hello, Paths};
+use pegboard_upstream::{Desired, Upstream};
+
+use super::launch::{Launcher, learn_written_secrets};
+use super::{Snapshot, Variables};
+use crate::registry::{McpServer, is_reserved, python_name};
+use crate::{Engine, snippets};
+
+/// What snapshots are built from. Its lock makes changes happen one at a time.
+#[derive(Default)]
+pub struct Inputs {
+    pub variables: Variables,
+    loaded: Arc<Loaded>,
+    applied: bool,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Inputs {
+    pub fn new(variables: Variables) -> Self {
+        Self { variables, ..Self::default() }
+    }
+}
+
+/// Loads the config, with the checks that need the engine's knowledge too.
+fn load_checked(file: &Path) -> Loaded {
+    let mut loaded = load(file);
+    let mut problems = Vec::new();
+    for (name, snippet) in &loaded.config.snippets {
+        let problem = snippets::check(snippet)
+            .err()
+            .and_then(|cause| loaded.warning_at("snippets", name, format!("`snippets.{name}`: {cause}")));
+        problems.extend(
+            problem.map(|problem| (name.clone(), Diagnostic { severity: Severity::Error, ..problem })),
+        );
+    }
+    for (name, problem) in problems {
+        loaded.config.snippets.shift_remove(&name);
+        loaded.diagnostics.push(problem.clone());
+        loaded.bad_snippets.insert(name, problem);
+    }
+    let mut warnings = Vec::new();
+    if loaded.config.servers.contains_key("ot") {
+        warnings.push(loaded.warning_at(
+            "servers",
+            "ot",
+            "The server ot has the name of a built-in pack, so code calls it as ot_".into(),
+        ));
+    }
+    for name in loaded.config.alias.keys().filter(|name| python_name(name) != **name || is_reserved(name)) {
+        warnings.push(loaded.warning_at(
+            "alias",
+            name,
+            format!("The alias {name} is not a free Python name, so only ot.call reaches it; rename it"),
+        ));
+    }
+    loaded.diagnostics.extend(warnings.into_iter().flatten());
+    loaded
+}
+
+/// A secrets file may be absent only when nobody named it.
+fn read_secrets(file: &Path, is_named: bool) -> Result<Secrets, Diagnostic> {
+    if is_named || file.exists() { load_secrets(file) } else { Ok(Secrets::new()) }
+}
+
+/// What an engine would find wrong with these files.
+pub fn check_files(paths: &Paths) -> Vec<Diagnostic> {
+    let mut diagnostics = load_checked(&paths.config).diagnostics;
+    diagnostics.extend(read_secrets(&paths.secrets_file(), paths.secrets.is_some()).err());
+    diagnostics
+}
+
+/// A server or snippet that no longer loads goes on as it was, apart from the server's switch.
+fn keep_last_good(loaded: &mut Loaded, old: &Loaded) {
+    let Loaded { config, bad_servers, bad_snippets, .. } = loaded;
+    bad_servers.retain(|name, _| {
+        let good = old.config.servers.get(name).filter(|_| !old.bad_servers.contains_key(name));
+        let kept = good
+            .zip(config.servers.get_mut(name))
+            .map(|(good, bad)| *bad = pegboard_config::Server { enabled: bad.enabled, ..good.clone() });
+        kept.is_none()
+    });
+    config.snippets.extend(
+        bad_snippets.keys().filter_map(|name| Some((name.clone(), old.config.snippets.get(name)?.clone()))),
+    );
+}
+
+fn changes(old: &Config, new: &Config) -> Vec<String> {
+    fn of<T: PartialEq>(kind: &str, old: &IndexMap<String, T>, new: &IndexMap<String, T>) -> Vec<String> {
+        let change = |name: &String| match (old.get(name), new.get(name)) {
+            (None, _) => Some(format!("added {kind} {name}")),
+            (_, None) => Some(format!("removed {kind} {name}")),
+            (before, after) => (before != after).then(|| format!("changed {kind} {name}")),
+        };
+        BTreeSet::from_iter(old.keys().chain(new.keys())).into_iter().filter_map(change).collect()
+    }
+    let sections = |config| {
+        let sections = serde_json::to_value(config)
+            .and_then(serde_json::from_value::<IndexMap<String, serde_json::Value>>)
+            .unwrap_or_default();
+        sections
+            .into_iter()
+            .filter(|(key, _)| !["servers", "snippets", "alias"].contains(&key.as_str()))
+            .collect()
+    };
+    [
+        of("server", &old.servers, &new.servers),
+        of("snippet", &old.snippets, &new.snippets),
+        of("alias", &old.alias, &new.alias),
+        of("section", &sections(old), &sections(new)),
+    ]
+    .concat()
+}
+
+impl Engine {
+    pub(crate) fn reload(&self) -> ReloadReport {
+        let inputs = &mut *self.inputs.lock();
+        let mut loaded = load_checked(&self.paths.config);
+        let (mut files, mut diagnostics, mut changed) =
+            (loaded.files.clone(), loaded.diagnostics.clone(), Vec::new());
+
+        let Variables { secrets, client_secrets, .. } = &mut inputs.variables;
+        let own_file = self.paths.secrets_file();
+        for (file, secrets) in std::iter::once((&own_file, secrets)).chain(client_secrets) {
+            files.push(file.clone());
+            match read_secrets(file, *file != own_file || self.paths.secrets.is_some()) {
+                Ok(read) if read != *secrets => {
+                    self.redactor.learn(read.values().map(String::as_str));
+                    changed.push("changed secrets".to_owned());
+                    *secrets = read;
+                }
+                Ok(_) => {}
+                Err(problem) => diagnostics.push(problem),
+            }
+        }
+        inputs.applied = !loaded.broken;
+        if inputs.applied {
+            learn_written_secrets(self.redactor, &loaded.config);
+            keep_last_good(&mut loaded, &inputs.loaded);
+            let (old, new) = (&inputs.loaded.config, &loaded.config);
+            changed.extend(changes(old, new));
+            self.drop_overrides(|name| {
+                old.servers.get(name).map(|server| server.enabled)
+                    != new.servers.get(name).map(|server| server.enabled)
+            });
+            inputs.loaded = Arc::new(loaded);
+        } else {
+            files.extend(inputs.loaded.files.clone());
+        }
+        diagnostics.iter_mut().for_each(|diagnostic| self.redactor.in_place(&mut diagnostic.message));
+        if diagnostics != inputs.diagnostics {
+            diagnostics.iter().for_each(|diagnostic| tracing::warn!("{diagnostic}"));
+        }
+        inputs.diagnostics = diagnostics.clone();
+        self.config_files.send_if_modified(|watched| std::mem::replace(watched, files) != *watched);
+        self.publish(inputs);
+        self.announce(EngineEvent::ConfigChanged);
+        ReloadReport { applied: inputs.applied, changes: changed, diagnostics }
+    }
+
+    pub(crate) fn drop_overrides(&self, was_switched: impl Fn(&str) -> bool) {
+        for client in self.clients.borrow().iter() {
+            client.overrides.lock().retain(|name, _| !was_switched(name));
+        }
+    }
+
+    /// For when variables or clients' switches have changed, and the files have not.
+    pub(crate) fn reconcile(&self) {
+        self.publish(&mut self.inputs.lock());
+    }
+
+    /// Takes from a client the variables and secrets that we lack.
+    pub(crate) fn adopt(&self, hello: Hello) {
+        let mut inputs = self.inputs.lock();
+        let has_news = inputs.variables.adopt(hello.env);
+        let is_new = |file: &PathBuf| {
+            *file != self.paths.secrets_file() && !inputs.variables.client_secrets.contains_key(file)
+        };
+        if let Some(file) = hello.secrets.filter(is_new) {
+            inputs.variables.client_secrets.insert(file, Secrets::new());
+            drop(inputs);
+            self.reload();
+        } else if has_news {
+            self.publish(&mut inputs);
+        }
+    }
+
+    fn publish(&self, inputs: &mut Inputs) {
+        let (old, loaded, folder) = (self.snapshot(), &inputs.loaded, self.paths.config_folder());
+        *self.child_environment.write() = inputs.variables.environment();
+        let login_read = inputs.variables.login_read;
+        let mut launcher = Launcher {
+            config: &loaded.config,
+            folder,
+            variables: &mut inputs.variables,
+            redactor: self.redactor,
+        };
+        let mut servers = Vec::new();
+        for (name, config) in &loaded.config.servers {
+            let is_wanted = config.enabled
+                || self
+                    .clients
+                    .borrow()
+                    .iter()
+                    .any(|client| client.overrides.lock().get(name) == Some(&true));
+            let desired = match loaded.bad_servers.get(name) {
+                _ if !is_wanted => Desired::Off,
+                Some(problem) => Desired::Broken(problem.to_string()),
+                None if !login_read => Desired::Pending,
+                None => launcher.launch(config).map_or_else(Desired::Broken, Desired::Running),
+            };
+            // Under a new definition the old process serves on, until the runs that hold the old snapshot end.
+            let running = old
+                .registry
+                .servers()
+                .map(|(_, server)| server)
+                .find(|server| server.name == *name && !server.upstream.conflicts_with(&desired));
+            let upstream = running.map_or_else(
+                || Arc::new(Upstream::new(name, self.servers_host.clone())),
+                |server| server.upstream.clone(),
+            );
+            upstream.set_desired(desired);
+            servers.push(Arc::new(McpServer { name: name.clone(), config: config.clone(), upstream }));
+        }
+        let snapshot = Snapshot {
+            applied: inputs.applied,
+            diagnostics: inputs.diagnostics.clone(),
+            ..Snapshot::new(loaded.clone(), folder.into(), servers)
+        };
+        *self.snapshot.write() = Arc::new(snapshot);
+        self.announce(EngineEvent::ServersChanged);
+    }
+}

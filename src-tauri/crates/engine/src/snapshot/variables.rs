@@ -1,0 +1,114 @@
+//! Where `${NAME}` comes from: secrets, the config, our environment, the login shell, then what clients bring.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
+use pegboard_config::variables::expand;
+use pegboard_config::{Config, Secrets};
+use pegboard_upstream::environment::{self, layered};
+
+use crate::redact::{Redactor, is_sensitive};
+
+const KEYRING_SERVICE: &str = "pegboard";
+
+#[derive(Default)]
+pub struct Variables {
+    pub secrets: Secrets,
+    /// The `--secrets` files of clients, in the order they came.
+    pub client_secrets: IndexMap<PathBuf, Secrets>,
+    own: environment::Variables,
+    /// Empty until `login_read`.
+    login: environment::Variables,
+    pub login_read: bool,
+    from_clients: environment::Variables,
+    /// Variables for which a client had another value than the one in force.
+    contested: BTreeSet<String>,
+    /// Those that the config asked the environment for.
+    used: BTreeSet<String>,
+    keychain: BTreeMap<String, String>,
+}
+
+impl Variables {
+    pub fn new(own: environment::Variables) -> Self {
+        Self { own, ..Self::default() }
+    }
+
+    pub fn set_login(&mut self, login: environment::Variables) {
+        (self.login, self.login_read) = (login, true);
+    }
+
+    /// Fills what we lack. True when that was anything.
+    pub fn adopt(&mut self, client: environment::Variables) -> bool {
+        let contested = client
+            .iter()
+            .filter(|(name, value)| self.in_environment(name).is_some_and(|ours| ours != *value));
+        self.contested.extend(contested.map(|(name, _)| name.clone()).collect::<Vec<_>>());
+        let before = self.environment();
+        self.from_clients = layered(&self.from_clients, client);
+        self.environment() != before
+    }
+
+    pub fn environment(&self) -> environment::Variables {
+        layered(&layered(&self.own, self.login.clone()), self.from_clients.clone())
+    }
+
+    fn in_environment(&self, name: &str) -> Option<&String> {
+        [&self.own, &self.login, &self.from_clients].into_iter().find_map(|layer| layer.get(name))
+    }
+
+    /// The variables and secrets on which a client disagrees with us, of those that matter.
+    pub fn conflicts(&self) -> BTreeSet<String> {
+        let mut conflicts: BTreeSet<_> = self.contested.intersection(&self.used).cloned().collect();
+        let mut first = self.secrets.clone();
+        for (name, value) in self.client_secrets.values().flatten() {
+            if first.entry(name.clone()).or_insert_with(|| value.clone()) != value {
+                conflicts.insert(name.clone());
+            }
+        }
+        conflicts
+    }
+
+    /// The error says which variable is unset and how to set it.
+    pub fn expand(&mut self, text: &str, config: &Config, redactor: &Redactor) -> Result<String, String> {
+        expand(text, &mut |name| self.lookup(name, Some(config), redactor)).map_err(|name| match name.strip_prefix("keyring:") {
+            Some(entry) => format!("the OS keychain gave no entry {entry} of the service {KEYRING_SERVICE}; add it, or use the secrets file"),
+            None => format!("the variable {name} is not set; add it to the secrets file or the environment"),
+        })
+    }
+
+    fn lookup(&mut self, name: &str, config: Option<&Config>, redactor: &Redactor) -> Option<String> {
+        if let Some(entry) = name.strip_prefix("keyring:") {
+            if !self.keychain.contains_key(entry) {
+                let secret = keyring::Entry::new(KEYRING_SERVICE, entry)
+                    .and_then(|entry| entry.get_password())
+                    .ok()?;
+                redactor.learn([secret.as_str()]);
+                self.keychain.insert(entry.into(), secret);
+            }
+            return self.keychain.get(entry).cloned();
+        }
+        let value = match (self.secrets.get(name), config.and_then(|config| config.env.get(name))) {
+            (Some(secret), _) => secret.clone(),
+            // Without `config`, so that `PATH: /opt/bin:${PATH}` does not name itself.
+            (None, Some(text)) => expand(text, &mut |name| self.lookup(name, None, redactor)).ok()?,
+            (None, None) => {
+                self.used.insert(name.into());
+                let brought = self.client_secrets.values().find_map(|secrets| secrets.get(name));
+                let ours = if name == "PATH" {
+                    self.environment().remove(name)
+                } else {
+                    self.own.get(name).or(self.login.get(name)).cloned()
+                };
+                ours.or(brought.or(self.from_clients.get(name)).cloned())?
+            }
+        };
+        redactor.learn(is_sensitive(name).then_some(value.as_str()));
+        Some(value)
+    }
+
+    /// An entry of the config's own `env`, which may build on the environment but not on itself.
+    pub fn expand_shared(&mut self, text: &str, redactor: &Redactor) -> Option<String> {
+        expand(text, &mut |name| self.lookup(name, None, redactor)).ok()
+    }
+}

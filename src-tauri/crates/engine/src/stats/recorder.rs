@@ -1,0 +1,78 @@
+//! Takes records off the call path, and writes them in batches.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use pegboard_store::{HOUR_MS, Record, now_ms};
+use tokio::sync::Notify;
+use tokio::task::block_in_place;
+use tokio::time::sleep;
+
+use crate::Engine;
+
+const BATCH_PAUSE: Duration = Duration::from_millis(100);
+/// Beyond this the store is not keeping up, and records are dropped.
+const MAX_WAITING: usize = 100_000;
+
+#[derive(Default)]
+pub struct Recorder {
+    waiting: Mutex<Vec<Record>>,
+    /// Makes a reader wait for a batch that is being written.
+    writing: Mutex<()>,
+    has_work: Notify,
+}
+
+impl Engine {
+    pub(crate) fn record(&self, record: Record) {
+        let mut waiting = self.recorder.waiting.lock();
+        if waiting.len() < MAX_WAITING && self.snapshot().config().stats.enabled {
+            waiting.push(record);
+            if waiting.len() == 1 {
+                self.recorder.has_work.notify_one();
+            }
+        }
+    }
+
+    /// Blocks until everything recorded so far is in the store.
+    pub(crate) fn flush_history(&self) {
+        let _writing = self.recorder.writing.lock();
+        let batch = std::mem::take(&mut *self.recorder.waiting.lock());
+        if !batch.is_empty() {
+            self.set_trouble(
+                "store",
+                self.store().and_then(|store| store.record(&batch)).err().map(|error| error.to_string()),
+            );
+        }
+    }
+
+    fn forget_the_expired(&self) -> pegboard_api::Result<()> {
+        let (snapshot, now) = (self.snapshot(), now_ms());
+        // The defaults that stand in for a broken config must not shorten the user's retention.
+        if snapshot.applied {
+            let kept_ms = snapshot.config().stats.retention_days.saturating_mul(24 * HOUR_MS as u64);
+            self.store()?.forget_history_before(now.saturating_sub_unsigned(kept_ms))?;
+            self.store()?.evict_results(snapshot.retention(), now)?;
+        }
+        Ok(())
+    }
+}
+
+pub async fn keep_history(engine: Arc<Engine>) {
+    let write = async {
+        loop {
+            engine.recorder.has_work.notified().await;
+            sleep(BATCH_PAUSE).await;
+            block_in_place(|| engine.flush_history());
+        }
+    };
+    let tidy = async {
+        loop {
+            if let Err(error) = block_in_place(|| engine.forget_the_expired()) {
+                engine.set_trouble("store", Some(error.to_string()));
+            }
+            sleep(Duration::from_millis(HOUR_MS as u64)).await;
+        }
+    };
+    tokio::join!(write, tidy);
+}

@@ -1,0 +1,86 @@
+//! How processes find, start and talk to the engine of a config.
+//!
+//! A connection is lines of JSON over a local socket: a [`Hello`], a [`Welcome`], then MCP or API messages.
+
+mod client;
+mod connect;
+mod paths;
+pub mod platform;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+pub use client::{ApiClient, ApiConnection, api_client};
+pub use connect::{Connection, connect, connect_or_start, engine_is_running, wait_for_exit};
+pub use paths::Paths;
+use pegboard_api::{EngineEvent, EngineHost, Error, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// Raised only when an older peer could no longer understand a newer one.
+pub const PROTOCOL: u32 = 1;
+/// The longest message that an engine reads from a client.
+pub const MAX_REQUEST_BYTES: usize = 16 << 20;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// An AI client behind a bridge. It speaks MCP; the others speak the API.
+    Agent,
+    Cli,
+    Window,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Hello {
+    pub protocol: u32,
+    pub role: Role,
+    pub cwd: Option<PathBuf>,
+    pub secrets: Option<PathBuf>,
+    pub env: BTreeMap<String, String>,
+}
+
+impl Hello {
+    /// Describes this process.
+    pub fn new(role: Role, paths: &Paths) -> Self {
+        let cwd = std::env::current_dir().ok().filter(|cwd| cwd.to_str().is_some());
+        Self { protocol: PROTOCOL, role, cwd, secrets: paths.secrets.clone(), env: own_environment() }
+    }
+}
+
+/// This process's variables, less any that are not Unicode.
+pub fn own_environment() -> BTreeMap<String, String> {
+    std::env::vars_os()
+        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
+        .collect()
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Welcome {
+    pub version: String,
+    pub host: EngineHost,
+    /// The engine closes the connection after sending a refusal.
+    pub refusal: Option<Error>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Request {
+    pub id: u64,
+    pub command: String,
+    #[serde(default)]
+    pub params: Value,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Message {
+    Reply { id: u64, result: Result<Value> },
+    Event(EngineEvent),
+}
+
+/// A message with its newline.
+pub fn to_line(message: &impl Serialize) -> std::io::Result<Vec<u8>> {
+    let mut line = serde_json::to_vec(message)?;
+    line.push(b'\n');
+    Ok(line)
+}

@@ -1,0 +1,89 @@
+//! Where the files of one config live.
+
+use std::path::{Path, PathBuf};
+
+use pegboard_api::{Error, ErrorCode, Result};
+use sha2::{Digest, Sha256};
+
+#[derive(Debug, Clone)]
+pub struct Paths {
+    pub config: PathBuf,
+    /// No `--config` was given, or it named the default file.
+    pub is_default_config: bool,
+    /// The `--secrets` file.
+    pub secrets: Option<PathBuf>,
+    /// Tells this config's engine from others.
+    pub id: String,
+    /// This config's database, stored results and logs.
+    pub data: PathBuf,
+    /// Shared by all configs.
+    pub model: PathBuf,
+}
+
+impl Paths {
+    pub fn resolve(config: Option<&Path>, secrets: Option<&Path>) -> Result<Self> {
+        let (config_home, data_home) = match std::env::var_os("PEGBOARD_HOME").filter(|home| !home.is_empty())
+        {
+            Some(home) => (absolute(Path::new(&home))?, absolute(Path::new(&home))?),
+            None => dirs::config_dir()
+                .zip(dirs::data_local_dir())
+                .map(|(config, data)| (config.join("pegboard"), data.join("pegboard")))
+                .ok_or_else(|| {
+                    Error::new(ErrorCode::NotConfigured, "This user has no home folder")
+                        .hint("Set PEGBOARD_HOME.")
+                })?,
+        };
+        let default_config = config_home.join("pegboard.yaml");
+        let config = config.map_or(Ok(default_config.clone()), absolute)?;
+        let identity = identity(&config);
+        let id = hex::encode(&Sha256::digest(identity.as_os_str().as_encoded_bytes())[..6]);
+        Ok(Self {
+            is_default_config: identity == self::identity(&default_config),
+            config,
+            secrets: secrets.map(absolute).transpose()?,
+            data: data_home.join("data").join(&id),
+            model: data_home.join("models").join("all-MiniLM-L6-v2"),
+            id,
+        })
+    }
+
+    pub fn config_folder(&self) -> &Path {
+        self.config.parent().unwrap_or(&self.config)
+    }
+
+    pub fn secrets_file(&self) -> PathBuf {
+        self.secrets.clone().unwrap_or_else(|| self.config_folder().join("secrets.yaml"))
+    }
+
+    /// Whoever holds this file's lock is the engine.
+    pub fn lock(&self) -> PathBuf {
+        self.data.join("engine.lock")
+    }
+
+    pub fn logs(&self) -> PathBuf {
+        self.data.join("logs")
+    }
+
+    pub fn create_data_folder(&self) -> Result<()> {
+        crate::platform::create_private_folder(&self.data).map_err(|error| {
+            Error::new(ErrorCode::Storage, format!("{} cannot be created: {error}", self.data.display()))
+                .hint("Check its permissions, or set PEGBOARD_HOME to a folder that you can write to.")
+        })
+    }
+}
+
+/// AI clients start commands without a shell, so a `~` reaches us unexpanded.
+fn absolute(path: &Path) -> Result<PathBuf> {
+    let in_home = path.strip_prefix("~").ok().zip(dirs::home_dir()).map(|(rest, home)| home.join(rest));
+    std::path::absolute(in_home.as_deref().unwrap_or(path))
+        .map_err(|error| Error::invalid(format!("{} is not a usable path: {error}", path.display())))
+}
+
+/// The path with symlinks resolved as far as it exists, so that every spelling of one file finds one engine.
+fn identity(path: &Path) -> PathBuf {
+    match (dunce::canonicalize(path), path.parent().zip(path.file_name())) {
+        (Ok(real), _) => real,
+        (Err(_), Some((folder, name))) => identity(folder).join(name),
+        (Err(_), None) => path.to_owned(),
+    }
+}

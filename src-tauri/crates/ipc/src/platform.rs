@@ -1,0 +1,110 @@
+//! Sockets, private folders and detached processes, for each platform.
+
+pub use os::*;
+
+#[cfg(unix)]
+mod os {
+    use std::io;
+    use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+    use std::os::unix::process::CommandExt;
+    use std::path::Path;
+    use std::process::Command;
+
+    use interprocess::local_socket::{GenericFilePath, ListenerOptions, Name, ToFsName};
+    use sha2::Digest;
+
+    use crate::Paths;
+
+    /// `sun_path` holds 104 bytes on macOS and 108 on Linux.
+    const MAX_SOCKET_PATH_BYTES: usize = 100;
+
+    pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+        std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)
+    }
+
+    /// Not under `XDG_RUNTIME_DIR` or `TMPDIR`, which AI clients do not pass to the commands they start.
+    pub(crate) fn socket_name(paths: &Paths) -> io::Result<Name<'static>> {
+        let mut socket = paths.data.join("socket");
+        if socket.as_os_str().len() > MAX_SOCKET_PATH_BYTES {
+            let user = rustix::process::geteuid().as_raw();
+            let folder = Path::new("/tmp").join(format!("pegboard-{user}"));
+            create_private_folder(&folder)?;
+            let found = folder.symlink_metadata()?;
+            if found.uid() != user || found.mode() & 0o077 != 0 {
+                return Err(io::Error::other(format!(
+                    "{} is open to other users; remove it",
+                    folder.display()
+                )));
+            }
+            socket =
+                folder.join(hex::encode(&sha2::Sha256::digest(socket.as_os_str().as_encoded_bytes())[..8]));
+        }
+        socket.to_fs_name::<GenericFilePath>()
+    }
+
+    /// For the holder of the engine lock, who may replace a dead engine's socket.
+    pub fn listener_options(paths: &Paths) -> io::Result<ListenerOptions<'static>> {
+        Ok(ListenerOptions::new().name(socket_name(paths)?).try_overwrite(true))
+    }
+
+    /// Ctrl+C, a closed terminal, or the system shutting down.
+    pub async fn asked_to_end() {
+        use tokio::signal::unix::{SignalKind, signal};
+        let received = async |kind| signal(kind).ok()?.recv().await;
+        tokio::select! {
+            Some(()) = received(SignalKind::interrupt()) => {}
+            Some(()) = received(SignalKind::terminate()) => {}
+            Some(()) = received(SignalKind::hangup()) => {}
+            else => std::future::pending().await,
+        }
+    }
+
+    /// A new session keeps the client's signals and its terminal from reaching the engine.
+    #[allow(unsafe_code)]
+    pub(crate) fn detach(command: &mut Command) {
+        // SAFETY: `setsid` is safe to call between fork and exec.
+        unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+    }
+}
+
+#[cfg(windows)]
+mod os {
+    use std::io;
+    use std::os::windows::process::CommandExt;
+    use std::path::Path;
+    use std::process::Command;
+
+    use interprocess::local_socket::{GenericNamespaced, ListenerOptions, Name, ToNsName};
+    use interprocess::os::windows::local_socket::ListenerOptionsExt;
+    use interprocess::os::windows::security_descriptor::SecurityDescriptor;
+    use sha2::Digest;
+
+    use crate::Paths;
+
+    /// The folder inherits the access list of the user's profile.
+    pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+        std::fs::create_dir_all(folder)
+    }
+
+    pub(crate) fn socket_name(paths: &Paths) -> io::Result<Name<'static>> {
+        let digest = sha2::Sha256::digest(paths.data.as_os_str().as_encoded_bytes());
+        format!("pegboard-{}", hex::encode(&digest[..8])).to_ns_name::<GenericNamespaced>()
+    }
+
+    pub fn listener_options(paths: &Paths) -> io::Result<ListenerOptions<'static>> {
+        let owner_only = SecurityDescriptor::deserialize(widestring::u16cstr!("D:P(A;;GA;;;OW)"))?;
+        Ok(ListenerOptions::new().name(socket_name(paths)?).security_descriptor(owner_only))
+    }
+
+    pub async fn asked_to_end() {
+        if tokio::signal::ctrl_c().await.is_err() {
+            std::future::pending().await
+        }
+    }
+
+    pub(crate) fn detach(command: &mut Command) {
+        const DETACHED_PROCESS: u32 = 0x8;
+        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+        command.creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP);
+    }
+}

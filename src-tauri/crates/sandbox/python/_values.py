@@ -1,0 +1,85 @@
+"""How Python values become a reply or a tool's arguments."""
+
+import sys
+from collections.abc import Iterable, Mapping
+
+import _pegboard
+
+
+class ToolError(Exception):
+    """A tool call failed."""
+
+    __module__ = "builtins"
+
+    def __init__(
+        self, message: str = "", code: str = "TOOL_FAILED", details: object = None, hint: str | None = None
+    ) -> None:
+        super().__init__(message)
+        self.message, self.code, self.details, self.hint = message, code, details, hint
+
+
+def _is(value: object, module: str, *classes: str) -> bool:
+    """`isinstance`, without importing a module that the script never used."""
+    loaded = sys.modules.get(module)
+    return loaded is not None and isinstance(value, tuple(getattr(loaded, name) for name in classes))
+
+
+def as_argument(value: object) -> object:
+    """One step from a value that JSON lacks towards one that it has."""
+    if isinstance(value, (set, frozenset)):
+        try:
+            return sorted(value)
+        except TypeError:
+            return list(value)
+    if isinstance(value, ToolError):
+        return {"error": {"code": value.code, "message": value.message, "details": value.details}}
+    if isinstance(value, Mapping):
+        return dict(value)
+    if _is(value, "datetime", "date", "time") and hasattr(value, "isoformat"):
+        return value.isoformat()
+    if _is(value, "enum", "Enum") and hasattr(value, "value"):
+        return value.value
+    if _is(value, "uuid", "UUID") or _is(value, "decimal", "Decimal"):
+        return str(value)
+    if hasattr(value, "__dataclass_fields__") and not isinstance(value, type):
+        return {field.name: getattr(value, field.name) for field in sys.modules["dataclasses"].fields(value)}
+    if isinstance(value, Iterable) and not isinstance(value, (bytes, bytearray, type)):
+        return list(value)
+    raise TypeError(f"A {type(value).__name__} cannot be sent to a tool: pass text, numbers, lists or dicts")
+
+
+def as_reply(value: object) -> object:
+    try:
+        return as_argument(value)
+    except TypeError:
+        return str(value)
+
+
+def _take_media(items: Iterable[object], media: list[dict[str, str]]) -> list[object]:
+    """Moves images and sounds to `media`, also from the lists that tools return, and keeps the rest."""
+    rest: list[object] = []
+    for item in items:
+        if isinstance(item, dict) and item.get("type") in ("image", "audio"):
+            data, mime_type = item.get("data"), item.get("mimeType")
+            if isinstance(data, str) and isinstance(mime_type, str):
+                media.append({"mime_type": mime_type, "data": data})
+                continue
+        rest.append(_take_media(item, media) if isinstance(item, list) else item)
+    return rest
+
+
+def render(value: object, raw: bool) -> tuple[str, bool, str]:
+    """The value's text, whether that is JSON, and its images and sounds as JSON."""
+    if not isinstance(value, (dict, list)):
+        return str(value), False, "[]"
+    text = _pegboard.compact_json(value, as_reply, False)
+    media: list[dict[str, str]] = []
+    # Searching the text is far quicker than walking a large list.
+    if '"mimeType":' in text:
+        rest = _take_media(value if isinstance(value, list) else [value], media)
+    if not media:
+        return (str(value), False, "[]") if raw else (text, True, "[]")
+    media_text = _pegboard.compact_json(media, as_reply, False)
+    if all(isinstance(item, str) for item in rest):
+        return "\n".join(map(str, rest)), False, media_text
+    return _pegboard.compact_json(rest, as_reply, False), True, media_text

@@ -1,0 +1,178 @@
+//! Writing runs and calls, and the hourly totals that outlive them.
+
+use std::collections::HashMap;
+
+use pegboard_api::Result;
+use rusqlite::{Connection, OptionalExtension, params};
+
+use crate::{CallTotals, HOUR_MS, Latencies, Store, storage_error};
+
+pub enum Record {
+    Call(CallRecord),
+    Run(RunRecord),
+}
+
+#[derive(Default)]
+pub struct CallRecord {
+    pub run_id: i64,
+    pub started_at: i64,
+    pub client: String,
+    pub tool: String,
+    pub arguments: String,
+    pub error: Option<String>,
+    pub result: String,
+    pub result_tokens: i64,
+    pub duration_us: i64,
+}
+
+#[derive(Default)]
+pub struct RunRecord {
+    pub id: i64,
+    pub started_at: i64,
+    pub client: String,
+    pub command: String,
+    pub error: Option<String>,
+    pub reply: String,
+    pub reply_tokens: i64,
+    pub duration_us: i64,
+    /// The savings that belong to no one tool.
+    pub tokens_saved: i64,
+    pub shares: Vec<ToolShare>,
+}
+
+/// One tool's part in a run's savings.
+#[derive(Debug, PartialEq)]
+pub struct ToolShare {
+    pub tool: String,
+    pub tokens_saved: i64,
+    pub trips_avoided: i64,
+}
+
+impl Store {
+    pub fn record(&self, records: &[Record]) -> Result<()> {
+        let mut database = self.database.lock();
+        let transaction = database.transaction().map_err(storage_error)?;
+        insert(&transaction, records).and_then(|()| transaction.commit()).map_err(storage_error)
+    }
+
+    pub fn forget_history_before(&self, time: i64) -> Result<()> {
+        let database = self.database.lock();
+        for table in ["runs", "calls"] {
+            database
+                .execute(&format!("DELETE FROM {table} WHERE started_at < ?"), [time])
+                .map_err(storage_error)?;
+        }
+        Ok(())
+    }
+}
+
+fn insert(database: &Connection, records: &[Record]) -> rusqlite::Result<()> {
+    let mut totals: HashMap<(i64, &str, &str), CallTotals> = HashMap::new();
+    for record in records {
+        match record {
+            Record::Call(call) => {
+                database
+                    .prepare_cached("INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?
+                    .execute(params![
+                        call.run_id,
+                        call.started_at,
+                        call.client,
+                        call.tool,
+                        call.arguments,
+                        call.error,
+                        call.result,
+                        call.result_tokens,
+                        call.duration_us
+                    ])?;
+                let total = totals.entry((call.started_at / HOUR_MS, &call.client, &call.tool)).or_default();
+                total.calls += 1;
+                total.errors += i64::from(call.error.is_some());
+                total.duration_us += call.duration_us;
+                total.latencies.add(call.duration_us);
+            }
+            Record::Run(run) => {
+                database
+                    .prepare_cached("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?
+                    .execute(params![
+                        run.id,
+                        run.started_at,
+                        run.client,
+                        run.command,
+                        run.error,
+                        run.reply,
+                        run.reply_tokens,
+                        run.duration_us
+                    ])?;
+                let hour = run.started_at / HOUR_MS;
+                let add_run = "INSERT INTO run_totals VALUES (?1, ?2, 1, ?3, ?4)
+                    ON CONFLICT DO UPDATE SET runs = runs + 1, errors = errors + ?3, tokens_saved = tokens_saved + ?4";
+                database.prepare_cached(add_run)?.execute(params![
+                    hour,
+                    run.client,
+                    run.error.is_some(),
+                    run.tokens_saved
+                ])?;
+                for share in &run.shares {
+                    let total = totals.entry((hour, &run.client, &share.tool)).or_default();
+                    total.tokens_saved += share.tokens_saved;
+                    total.trips_avoided += share.trips_avoided;
+                }
+            }
+        }
+    }
+    for (key @ (hour, client, tool), mut total) in totals {
+        let mut earlier = database
+            .prepare_cached("SELECT latencies FROM call_totals WHERE (hour, client, tool) = (?, ?, ?)")?;
+        if let Some(bytes) = earlier.query_row(key, |row| row.get::<_, Vec<u8>>(0)).optional()? {
+            total.latencies.merge(&Latencies::from_bytes(&bytes));
+        }
+        let add_calls = "INSERT INTO call_totals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
+            ON CONFLICT DO UPDATE SET calls = calls + ?4, errors = errors + ?5, duration_us = duration_us + ?6,
+                tokens_saved = tokens_saved + ?7, trips_avoided = trips_avoided + ?8, latencies = ?9";
+        database.prepare_cached(add_calls)?.execute(params![
+            hour,
+            client,
+            tool,
+            total.calls,
+            total.errors,
+            total.duration_us,
+            total.tokens_saved,
+            total.trips_avoided,
+            total.latencies.to_bytes()
+        ])?;
+    }
+    Ok(())
+}
+
+#[test]
+fn totals_add_up_across_batches_and_outlive_the_history() {
+    let (_folder, store) = crate::temporary();
+    let call = |duration_us, error: Option<&str>| {
+        Record::Call(CallRecord {
+            tool: "a.b".into(),
+            duration_us,
+            error: error.map(Into::into),
+            ..Default::default()
+        })
+    };
+    let shares = vec![ToolShare { tool: "a.b".into(), tokens_saved: 40, trips_avoided: 1 }];
+    store.record(&[call(1000, None)]).unwrap();
+    store
+        .record(&[
+            call(3000, Some("TIMEOUT")),
+            Record::Run(RunRecord { tokens_saved: -5, shares, ..Default::default() }),
+        ])
+        .unwrap();
+    assert_eq!(store.runs_that_called("A.B", 0).unwrap(), 1);
+    store.forget_history_before(1).unwrap();
+    assert_eq!(store.runs_that_called("a.b", 0).unwrap(), 0);
+
+    let mut seen = Vec::new();
+    store
+        .each_call_total(0, |_, _, tool, total| {
+            seen.push((tool.to_owned(), total.calls, total.errors, total.duration_us, total.tokens_saved))
+        })
+        .unwrap();
+    assert_eq!(seen, [("a.b".to_owned(), 2, 1, 4000, 40)]);
+    assert_eq!(store.run_totals(0).unwrap()[0].tokens_saved, -5);
+}

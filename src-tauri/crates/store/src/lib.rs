@@ -1,0 +1,105 @@
+//! One config's stored data: SQLite for history and indexes, and a file for each stored result.
+//!
+//! Every method blocks. The engine calls them off its async threads.
+
+mod history;
+mod latency;
+mod lines;
+mod paging;
+mod results;
+mod totals;
+mod vectors;
+
+use std::fmt::Display;
+use std::fs::OpenOptions;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+pub use history::{CallRecord, Record, RunRecord, ToolShare};
+pub use latency::Latencies;
+use parking_lot::Mutex;
+use pegboard_api::{Error, ErrorCode, Result};
+pub use results::{Retention, StoredResult};
+use rusqlite::Connection;
+pub use totals::{CallTotals, HOUR_MS, RunTotals};
+
+/// Forward only. A released entry never changes; `user_version` counts those applied.
+const MIGRATIONS: &[&str] = &[include_str!("../migrations/001_initial.sql")];
+
+pub struct Store {
+    database: Mutex<Connection>,
+    results_folder: PathBuf,
+}
+
+impl Store {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let path = folder.join("pegboard.db");
+        let unusable = |error: &dyn Display| {
+            Error::new(ErrorCode::Storage, format!("The database {} cannot be opened: {error}", path.display()))
+                .hint("Check the free space and its permissions, or move it away to start an empty one; then restart Pegboard.")
+        };
+        private_file().create(true).truncate(false).open(&path).map_err(|error| unusable(&error))?;
+        let mut database = Connection::open(&path).map_err(|error| unusable(&error))?;
+        let version: u32 = database
+            .pragma_query_value(None, "user_version", |row| row.get(0))
+            .map_err(|error| unusable(&error))?;
+        let Some(missing) = MIGRATIONS.get(version as usize..) else {
+            let message = format!(
+                "The database {} was written by a newer Pegboard (format {version}; this one reads {})",
+                path.display(),
+                MIGRATIONS.len()
+            );
+            return Err(Error::new(ErrorCode::Storage, message)
+                .hint("It is left untouched. Upgrade Pegboard to use it."));
+        };
+        migrate(&mut database, missing).map_err(|error| unusable(&error))?;
+        Ok(Self { database: Mutex::new(database), results_folder: folder.join("results") })
+    }
+}
+
+fn migrate(database: &mut Connection, missing: &[&str]) -> rusqlite::Result<()> {
+    database.busy_timeout(Duration::from_secs(5))?;
+    database.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")?;
+    if !missing.is_empty() {
+        let transaction = database.transaction()?;
+        missing.iter().try_for_each(|migration| transaction.execute_batch(migration))?;
+        transaction.pragma_update(None, "user_version", MIGRATIONS.len() as u32)?;
+        transaction.commit()?;
+    }
+    Ok(())
+}
+
+fn private_file() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true);
+    options
+}
+
+fn storage_error(cause: impl Display) -> Error {
+    Error::new(ErrorCode::Storage, format!("Pegboard's store failed: {cause}"))
+        .hint("Check the free space and the permissions of its data folder.")
+}
+
+/// Milliseconds since 1970, the unit of every stored time.
+pub fn now_ms() -> i64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as i64)
+}
+
+#[cfg(test)]
+fn temporary() -> (tempfile::TempDir, Store) {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::open(folder.path()).unwrap();
+    (folder, store)
+}
+
+#[test]
+fn a_newer_database_is_refused_and_left_alone() {
+    let (folder, store) = temporary();
+    store.database.lock().pragma_update(None, "user_version", 99).unwrap();
+    drop(store);
+    let before = std::fs::read(folder.path().join("pegboard.db")).unwrap();
+    assert!(Store::open(folder.path()).err().unwrap().message.contains("newer Pegboard (format 99"));
+    assert_eq!(std::fs::read(folder.path().join("pegboard.db")).unwrap(), before);
+}

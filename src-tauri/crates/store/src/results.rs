@@ -1,0 +1,173 @@
+//! Saving, finding and evicting stored results.
+
+use std::fs::File;
+use std::io::{self, Seek, SeekFrom, Write};
+use std::path::PathBuf;
+
+use pegboard_api::text::clip;
+use pegboard_api::{Error, Result};
+use rusqlite::{OptionalExtension, params};
+
+use crate::lines::Lines;
+use crate::{Store, private_file, storage_error};
+
+/// The index holds the position of every this-many-th line. Stored data depends on it.
+const INDEX_STRIDE: u64 = 256;
+
+#[derive(Clone, Copy)]
+pub struct Retention {
+    /// 0 for no limit.
+    pub ttl_seconds: u64,
+    pub max_bytes: u64,
+}
+
+impl Retention {
+    fn oldest_kept(self, now: i64) -> i64 {
+        if self.ttl_seconds == 0 {
+            i64::MIN
+        } else {
+            now.saturating_sub_unsigned(self.ttl_seconds.saturating_mul(1000))
+        }
+    }
+}
+
+pub struct StoredResult {
+    pub handle: String,
+    pub is_json: bool,
+    /// Holds text from outside Pegboard.
+    pub is_external: bool,
+    pub size_bytes: u64,
+    pub total_lines: u64,
+    line_index: Vec<u8>,
+    file: PathBuf,
+}
+
+impl StoredResult {
+    pub fn text(&self) -> Result<String> {
+        std::fs::read_to_string(&self.file).map_err(storage_error)
+    }
+
+    /// Reads on from the line with this index, counted from 0.
+    pub(crate) fn lines_from(&self, index: u64) -> io::Result<Lines<File>> {
+        let positions = self.line_index.as_chunks().0;
+        let position = positions
+            .get((index / INDEX_STRIDE) as usize)
+            .map_or(self.size_bytes, |bytes| u64::from_le_bytes(*bytes));
+        let mut file = File::open(&self.file)?;
+        file.seek(SeekFrom::Start(position))?;
+        let mut lines = Lines::new(file, position);
+        for _ in 0..index % INDEX_STRIDE {
+            lines.next()?;
+        }
+        Ok(lines)
+    }
+}
+
+impl Store {
+    pub fn save_result(
+        &self,
+        text: &str,
+        is_json: bool,
+        is_external: bool,
+        retention: Retention,
+        now: i64,
+    ) -> Result<StoredResult> {
+        let size_bytes = text.len() as u64;
+        if size_bytes > retention.max_bytes {
+            return Err(Error::limit(format!(
+                "The result ({size_bytes} bytes) is larger than output.max_store_mb"
+            ))
+            .hint("Return a part of it, or raise that limit."));
+        }
+        self.evict_results(Retention { max_bytes: retention.max_bytes - size_bytes, ..retention }, now)?;
+
+        let (mut lines, mut total_lines, mut line_index) = (Lines::new(text.as_bytes(), 0), 0, Vec::new());
+        while let Some(line) = lines.next().map_err(storage_error)? {
+            if total_lines % INDEX_STRIDE == 0 {
+                line_index.extend(line.position.to_le_bytes());
+            }
+            total_lines += 1;
+        }
+        let mut random = [0; 6];
+        getrandom::fill(&mut random).map_err(Error::internal)?;
+        let handle = hex::encode(random);
+        let file = self.results_folder.join(&handle);
+        // The row comes first, so that eviction finds every file, even one that a crash cut short.
+        let row =
+            params![handle, now, is_json, is_external, size_bytes as i64, total_lines as i64, line_index];
+        self.database
+            .lock()
+            .execute("INSERT INTO results VALUES (?, ?, ?, ?, 0, ?, ?, ?)", row)
+            .map_err(storage_error)?;
+        let written = std::fs::create_dir_all(&self.results_folder)
+            .and_then(|()| private_file().create_new(true).open(&file)?.write_all(text.as_bytes()));
+        if let Err(error) = written {
+            self.delete_result(&handle).ok();
+            return Err(storage_error(error));
+        }
+        Ok(StoredResult { handle, is_json, is_external, size_bytes, total_lines, line_index, file })
+    }
+
+    pub fn result(&self, handle: &str, retention: Retention, now: i64) -> Result<StoredResult> {
+        let find = "SELECT handle, is_json, is_external, size_bytes, total_lines, line_index FROM results
+            WHERE handle = ? AND (pinned OR created_at >= ?)";
+        let found =
+            self.database.lock().query_row(find, params![handle.trim(), retention.oldest_kept(now)], |row| {
+                let handle: String = row.get(0)?;
+                let (size_bytes, total_lines) = (row.get::<_, i64>(3)? as u64, row.get::<_, i64>(4)? as u64);
+                let file = self.results_folder.join(&handle);
+                Ok(StoredResult {
+                    handle,
+                    is_json: row.get(1)?,
+                    is_external: row.get(2)?,
+                    size_bytes,
+                    total_lines,
+                    line_index: row.get(5)?,
+                    file,
+                })
+            });
+        found.optional().map_err(storage_error)?.ok_or_else(|| {
+            Error::not_found(format!("No stored result has the handle {}", clip(handle, 80)))
+                .hint("It may have expired (see output.result_ttl). Run the command again.")
+        })
+    }
+
+    /// Removes what has expired, then the oldest until the rest fit. Pinned results stay.
+    pub fn evict_results(&self, retention: Retention, now: i64) -> Result<()> {
+        let doomed = "SELECT handle FROM (
+                SELECT handle, pinned, created_at,
+                    sum(size_bytes) OVER (ORDER BY pinned DESC, created_at DESC, rowid DESC) AS bytes_kept
+                FROM results)
+            WHERE NOT pinned AND (created_at < ? OR bytes_kept > ?)";
+        let limits = [retention.oldest_kept(now), retention.max_bytes.try_into().unwrap_or(i64::MAX)];
+        let handles: rusqlite::Result<Vec<String>> = self
+            .database
+            .lock()
+            .prepare_cached(doomed)
+            .and_then(|mut statement| statement.query_map(limits, |row| row.get(0))?.collect());
+        handles.map_err(storage_error)?.iter().try_for_each(|handle| self.delete_result(handle))
+    }
+
+    fn delete_result(&self, handle: &str) -> Result<()> {
+        std::fs::remove_file(self.results_folder.join(handle)).ok();
+        self.database
+            .lock()
+            .execute("DELETE FROM results WHERE handle = ?", [handle])
+            .map(drop)
+            .map_err(storage_error)
+    }
+}
+
+#[test]
+fn eviction_takes_the_oldest_and_spares_the_pinned() {
+    let (folder, store) = crate::temporary();
+    let retention = Retention { ttl_seconds: 10, max_bytes: 30 };
+    let save = |now| store.save_result("0123456789", false, false, retention, now).unwrap().handle;
+    let pinned = save(0);
+    store.database.lock().execute("UPDATE results SET pinned = 1", []).unwrap();
+    let handles = [pinned, save(1), save(2), save(3)];
+    let alive = |now| handles.each_ref().map(|handle| store.result(handle, retention, now).is_ok());
+    assert_eq!(alive(3), [true, false, true, true]);
+    assert_eq!(alive(10_003), [true, false, false, true]);
+    assert_eq!(std::fs::read_dir(folder.path().join("results")).unwrap().count(), 3);
+}

@@ -1,0 +1,91 @@
+//! Reading the hourly totals, so that statistics cost the same however many calls there were.
+
+use pegboard_api::Result;
+use rusqlite::params;
+
+use crate::{Latencies, Store, storage_error};
+
+pub const HOUR_MS: i64 = 3_600_000;
+
+#[derive(Debug, Default, Clone)]
+pub struct CallTotals {
+    pub calls: i64,
+    pub errors: i64,
+    pub duration_us: i64,
+    pub tokens_saved: i64,
+    pub trips_avoided: i64,
+    pub latencies: Latencies,
+}
+
+impl CallTotals {
+    pub fn merge(&mut self, other: &Self) {
+        self.calls += other.calls;
+        self.errors += other.errors;
+        self.duration_us += other.duration_us;
+        self.tokens_saved += other.tokens_saved;
+        self.trips_avoided += other.trips_avoided;
+        self.latencies.merge(&other.latencies);
+    }
+}
+
+pub struct RunTotals {
+    pub hour: i64,
+    pub client: String,
+    pub runs: i64,
+    pub errors: i64,
+    pub tokens_saved: i64,
+}
+
+impl Store {
+    /// Visits each hour, client and tool from the hour that holds `since`.
+    pub fn each_call_total(
+        &self,
+        since: i64,
+        mut visit: impl FnMut(i64, &str, &str, &CallTotals),
+    ) -> Result<()> {
+        let database = self.database.lock();
+        let mut read = || -> rusqlite::Result<()> {
+            let mut statement = database.prepare_cached("SELECT * FROM call_totals WHERE hour >= ?")?;
+            let mut rows = statement.query([since / HOUR_MS])?;
+            while let Some(row) = rows.next()? {
+                let total = CallTotals {
+                    calls: row.get(3)?,
+                    errors: row.get(4)?,
+                    duration_us: row.get(5)?,
+                    tokens_saved: row.get(6)?,
+                    trips_avoided: row.get(7)?,
+                    latencies: Latencies::from_bytes(row.get_ref(8)?.as_blob()?),
+                };
+                visit(row.get(0)?, row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_str()?, &total);
+            }
+            Ok(())
+        };
+        read().map_err(storage_error)
+    }
+
+    pub fn run_totals(&self, since: i64) -> Result<Vec<RunTotals>> {
+        let database = self.database.lock();
+        let mut statement =
+            database.prepare_cached("SELECT * FROM run_totals WHERE hour >= ?").map_err(storage_error)?;
+        let rows = statement.query_map([since / HOUR_MS], |row| {
+            Ok(RunTotals {
+                hour: row.get(0)?,
+                client: row.get(1)?,
+                runs: row.get(2)?,
+                errors: row.get(3)?,
+                tokens_saved: row.get(4)?,
+            })
+        });
+        rows.and_then(Iterator::collect).map_err(storage_error)
+    }
+
+    /// Counts in the history, since a run may call many tools and the totals cannot tell.
+    pub fn runs_that_called(&self, part_of_name: &str, since: i64) -> Result<i64> {
+        let count =
+            "SELECT count(DISTINCT run_id) FROM calls WHERE started_at >= ? AND instr(lower(tool), lower(?))";
+        self.database
+            .lock()
+            .query_row(count, params![since, part_of_name], |row| row.get(0))
+            .map_err(storage_error)
+    }
+}

@@ -1,0 +1,34 @@
+//! Hiding the window in the tray, and bringing it back.
+
+use tauri::{AppHandle, Manager, Window, WindowEvent};
+
+pub fn show(app: &AppHandle) {
+    if let Some(window) = app.get_webview_window("main") {
+        window.show().and_then(|()| window.unminimize()).and_then(|()| window.set_focus()).ok();
+    }
+}
+
+/// Without a tray there would be no way back, so then closing quits.
+pub fn hide_on_close(window: &Window, event: &WindowEvent) {
+    if let WindowEvent::CloseRequested { api, .. } = event
+        && desktop_has_tray()
+    {
+        api.prevent_close();
+        window.hide().ok();
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn desktop_has_tray() -> bool {
+    let ask = || -> zbus::Result<bool> {
+        let bus = zbus::blocking::Connection::session()?;
+        Ok(zbus::blocking::fdo::DBusProxy::new(&bus)?
+            .name_has_owner("org.kde.StatusNotifierWatcher".try_into()?)?)
+    };
+    ask().unwrap_or(false)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn desktop_has_tray() -> bool {
+    true
+}
