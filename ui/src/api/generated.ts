@@ -2,7 +2,11 @@
 
 export type ApiError = { code: ErrorCode, message: string, hint?: string, details?: JsonValue, };
 
-export type CallSummary = { tool: string, arguments: string, error: ErrorCode | null, duration_ms: number, };
+export type CallSummary = { tool: string, 
+/**
+ * The start of the arguments, as JSON text.
+ */
+arguments: string, error: ErrorCode | null, duration_ms: number, };
 
 export type Diagnostic = { severity: Severity, file: string, line: number | null, column: number | null, message: string, };
 
@@ -10,7 +14,15 @@ export type EngineEvent = { "type": "servers_changed" } | { "type": "config_chan
 
 export type EngineHost = "app" | "headless";
 
-export type EngineStatus = { version: string, pid: number, host: EngineHost, config_path: string, data_dir: string, clients: Array<string>, config_applied: boolean, diagnostics: Array<Diagnostic>, };
+export type EngineStatus = { version: string, pid: number, host: EngineHost, config_path: string, data_dir: string, 
+/**
+ * The names of the connected AI clients.
+ */
+clients: Array<string>, 
+/**
+ * False while the file is broken and the last good config is in force.
+ */
+config_applied: boolean, diagnostics: Array<Diagnostic>, };
 
 export type ErrorCode = "NOT_FOUND" | "MISSING_PARAMETERS" | "INVALID_PARAMETERS" | "NOT_AUTHORIZED" | "NOT_CONFIGURED" | "TIMEOUT" | "UNAVAILABLE" | "TOOL_FAILED" | "LIMIT_EXCEEDED" | "CANCELLED" | "CONFLICT" | "STORAGE" | "INTERNAL";
 
@@ -24,19 +36,71 @@ export type NewServer = { name: string, command: string | null, args: Array<stri
 
 export type NoParams = Record<symbol, never>;
 
-export type Page = { handle: string, content: string, total_lines: number, returned: number, offset: number, has_more: boolean, progress: string, total_size_bytes: number, continues?: boolean, next_query?: string, };
+export type Page = { handle: string, content: string, 
+/**
+ * After the filter.
+ */
+total_lines: number, returned: number, offset: number, has_more: boolean, progress: string, total_size_bytes: number, 
+/**
+ * Present when the page ends inside a long line, so no newline belongs between it and the next.
+ */
+continues?: boolean, next_query?: string, };
 
 export type PageRequest = { handle: string, offset: number, limit: number, search: string, fuzzy: boolean, tail: number, context: number, };
 
-export type ReloadReport = { applied: boolean, changes: Array<string>, diagnostics: Array<Diagnostic>, };
+export type ReloadReport = { 
+/**
+ * False when the file is broken and the last good config stays in force.
+ */
+applied: boolean, changes: Array<string>, diagnostics: Array<Diagnostic>, };
 
-export type RunError = { kind: string, message: string, code: ErrorCode | null, details: string | null, line: number | null, source_line: string | null, hint: string | null, traceback: string | null, };
+export type RunError = { 
+/**
+ * The exception's type, such as `NameError` or `ToolError`.
+ */
+kind: string, message: string, code: string | null, 
+/**
+ * A `ToolError`'s details, as JSON text.
+ */
+details: string | null, line: number | null, source_line: string | null, hint: string | null, 
+/**
+ * Present while `ot.debug` is on.
+ */
+traceback: string | null, };
 
 export type RunId = { run_id: string, };
 
-export type RunReport = { printed: string, output: string, is_json: boolean, media: Array<Media>, error: RunError | null, calls: Array<CallSummary>, duration_ms: number, size_bytes: number, tokens: number, handle: string | null, };
+export type RunReport = { 
+/**
+ * What the script printed.
+ */
+printed: string, 
+/**
+ * The value as text; empty when there is none.
+ */
+output: string, 
+/**
+ * Whether `output` is one whole JSON object or array.
+ */
+is_json: boolean, media: Array<Media>, error: RunError | null, calls: Array<CallSummary>, duration_ms: number, size_bytes: number, 
+/**
+ * An estimate.
+ */
+tokens: number, 
+/**
+ * Set when the output was over `max_bytes`; page it with `read_result`.
+ */
+handle: string | null, };
 
-export type RunRequest = { command: string, run_id: string, max_bytes: number | null, };
+export type RunRequest = { command: string, 
+/**
+ * Chosen by the caller, to cancel the run and to match its progress events.
+ */
+run_id: string, 
+/**
+ * Larger output is stored, and `output` holds only its start. Without it, all of it is returned.
+ */
+max_bytes: number | null, };
 
 export type ServerName = { name: string, };
 
@@ -46,15 +110,59 @@ export type ServerState = "disabled" | "starting" | "connected" | "failed";
 
 export type ServerSwitch = { name: string, enabled: boolean, };
 
-export type ServerView = { name: string, call_as: string, transport: string, target: string, description: string, enabled: boolean, state: ServerState, error: string | null, stderr: string, tool_count: number, pid: number | null, overrides: Array<ServerOverride>, };
+export type ServerView = { name: string, 
+/**
+ * The name that Python code uses.
+ */
+call_as: string, 
+/**
+ * `stdio`, `http` or `sse`.
+ */
+transport: string, 
+/**
+ * The command line or URL as the config has it, variables unexpanded.
+ */
+target: string, description: string, 
+/**
+ * The user's switch, as saved in the config.
+ */
+enabled: boolean, state: ServerState, error: string | null, 
+/**
+ * The end of what it wrote to stderr.
+ */
+stderr: string, tool_count: number, pid: number | null, 
+/**
+ * Agents that switched it for themselves with `ot.server`.
+ */
+overrides: Array<ServerOverride>, };
 
 export type Severity = "error" | "warning";
 
-export type StatsRequest = { period: string, tool: string, };
+export type StatsRequest = { 
+/**
+ * `all`, `day`, `week` or `month`.
+ */
+period: string, 
+/**
+ * A case-insensitive part of a tool's name; empty for all.
+ */
+tool: string, };
 
-export type StopRequest = { drain: boolean, };
+export type StopRequest = { 
+/**
+ * Let runs in flight end first.
+ */
+drain: boolean, };
 
-export type ToolView = { name: string, pack: string, description: string, signature: string, parameters: Array<string>, };
+export type ToolView = { 
+/**
+ * As Python code calls it: `pack.tool`.
+ */
+name: string, 
+/**
+ * The server's or built-in pack's own name.
+ */
+pack: string, description: string, signature: string, parameters: Array<string>, };
 
 export type UiAddress = { url: string, };
 

@@ -11,6 +11,7 @@ from _values import render as render
 
 _builtins: dict[str, object] = {}
 _modules_with_a_pack: set[str] = set()
+_plain_import = builtins.__import__
 
 
 def _iterencode(self: json.JSONEncoder, o: object, _one_shot: bool = False) -> list[str]:
@@ -22,18 +23,24 @@ json.JSONEncoder.iterencode = _iterencode  # type: ignore[method-assign, assignm
 
 
 def _import(
-    name: str, globals: object = None, locals: object = None, fromlist: tuple[str, ...] = (), level: int = 0
+    name: str,
+    globals: dict[str, object] | None = None,
+    locals: dict[str, object] | None = None,
+    fromlist: tuple[str, ...] = (),
+    level: int = 0,
 ) -> object:
-    if name in _modules_with_a_pack and not fromlist:
+    if name in _modules_with_a_pack and not fromlist and (globals or {}).get("__name__") == "__main__":
         return PackAndModule(name)
-    return __import__(name, None, None, fromlist, level)
+    return _plain_import(name, globals, locals, fromlist, level)
 
 
 def configure(allowed_builtins: list[str], modules_with_a_pack: list[str]) -> None:
     global _builtins, _modules_with_a_pack
-    _builtins = {name: getattr(builtins, name) for name in [*allowed_builtins, "__build_class__"]}
-    _builtins.update(ToolError=ToolError, __import__=_import)
     _modules_with_a_pack = set(modules_with_a_pack)
+    # RustPython's `import` statement looks here, and not in the script's own builtins.
+    vars(builtins).update(__import__=_import if modules_with_a_pack else _plain_import)
+    _builtins = {name: getattr(builtins, name) for name in [*allowed_builtins, "__build_class__"]}
+    _builtins.update(ToolError=ToolError)
 
 
 def prepare(scope: dict[str, object], packs: list[str], tools: list[str]) -> None:

@@ -111,13 +111,13 @@ fn finds_by_stem_typo_and_joined_words() {
     };
     let index = Lexical::new(&[
         document("git_log", "Shows the commits"),
-        document("readFile", "Opens a document on GitHub"),
+        document("readFile", "Opens a document on YouTube"),
     ]);
     let found = |query| index.scores(query).iter().map(|score| *score > 0.0).collect::<Vec<_>>();
     for query in ["committing", "lgo", "gitlog", "\"log\" OR NEAR(*"] {
         assert_eq!(found(query), [true, false], "{query}");
     }
-    for query in ["raed", "github", "the files"] {
+    for query in ["raed", "youtube", "the files"] {
         assert_eq!(found(query), [false, true], "{query}");
     }
     assert_eq!(found("the dog"), [false, false]);

@@ -37,22 +37,14 @@ static JINJA: LazyLock<Environment> = LazyLock::new(|| {
     jinja
 });
 
-fn explain(error: &minijinja::Error, body: &str) -> String {
-    let culprit =
-        error.range().and_then(|range| body.get(range)).map(|culprit| format!(" at `{}`", clip(culprit, 80)));
-    let detail = error.detail().map(|detail| format!(": {detail}"));
-    format!(
-        "{}{}{}, on line {} of its body",
-        error.kind(),
-        detail.unwrap_or_default(),
-        culprit.unwrap_or_default(),
-        error.line().unwrap_or(1)
-    )
+fn explain(error: &minijinja::Error) -> String {
+    let cause = error.detail().map_or_else(|| error.kind().to_string(), String::from);
+    format!("{cause}, on line {} of its body", error.line().unwrap_or(1))
 }
 
 /// Why the template does not compile, if it does not.
 pub fn check(snippet: &Snippet) -> Result<(), String> {
-    JINJA.template_from_str(&snippet.body).map(drop).map_err(|error| explain(&error, &snippet.body))
+    JINJA.template_from_str(&snippet.body).map(drop).map_err(|error| explain(&error))
 }
 
 pub fn find<'a>(name: &str, loaded: &'a Loaded) -> Result<(&'a String, &'a Snippet)> {
@@ -100,7 +92,7 @@ pub fn expand(command: &str, loaded: &Loaded) -> Result<String> {
     let values = bind(name, snippet, rest)
         .map_err(|error| error.hint(format!("Example: {}", example(name, snippet))))?;
     let marked = JINJA.render_str(&snippet.body, Serde(&values)).map_err(|error| {
-        Error::invalid(format!("The snippet {name} cannot be rendered: {}", explain(&error, &snippet.body)))
+        Error::invalid(format!("The snippet {name} cannot be rendered: {}", explain(&error)))
             .hint(format!("See ot.snippet_info(name='{name}')."))
     })?;
     Ok(literals::place_values(&marked))
@@ -192,6 +184,6 @@ fn renders_as_python_would_print() {
         r"f('it\'s', True, 5)"
     );
     assert_eq!(expanded("{{ query.split('|') }}", r"$s q=a\b|it's").unwrap(), r#"['a\\b', "it's"]"#);
-    assert!(expanded("{{ typo }}", "$s x").unwrap_err().contains("undefined value at `typo`"));
+    assert!(expanded("{{ typo }}", "$s x").unwrap_err().contains("`typo` is undefined, on line 1"));
     assert!(expanded("1", "$s").unwrap_err().ends_with("Example: $s query=\"...\" count=5"));
 }
