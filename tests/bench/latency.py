@@ -1,9 +1,12 @@
 """What Pegboard adds to a tool call, beside the same client talking straight to the same server."""
 
 import statistics
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+
+import psutil
 
 from support.home import Home, fixture_command
 from support.paths import PEGBOARD
@@ -20,7 +23,7 @@ class Comparison:
     work: str
     direct: float
     pegboard: float
-    target_ratio: float
+    target_ratio: float | None = None
 
 
 def milliseconds(work: Callable[[], object]) -> float:
@@ -43,8 +46,9 @@ def compare_calls(rounds: int) -> list[Comparison]:
         direct.initialize()
         bridge.initialize()
 
-        def call_directly() -> None:
-            assert "hello" in direct.call("echo", text="hello")
+        def call_directly(times: int = 1) -> None:
+            for _ in range(times):
+                assert "hello" in direct.call("echo", text="hello")
 
         def run(code: str) -> None:
             assert "hello" in bridge.call("run", command=code)
@@ -52,8 +56,45 @@ def compare_calls(rounds: int) -> list[Comparison]:
         one = 'bench.echo(text="hello")'
         many = f"[{one} for _ in range({BATCH})][-1]"
         single = interleave(rounds, call_directly, lambda: run(one))
-        batch = interleave(rounds // 20, lambda: [call_directly() for _ in range(BATCH)], lambda: run(many))
+        batch = interleave(rounds // 20, lambda: call_directly(BATCH), lambda: run(many))
     return [Comparison("One echo call", *single, 5), Comparison(f"{BATCH} calls in one run", *batch, 3)]
+
+
+def time_start(through_pegboard: bool) -> tuple[float, float]:
+    """Milliseconds from spawning, with no engine running, to `initialize` answered and to a first result."""
+    with Home() as home:
+        home.configure(servers={"bench": ECHO_SERVER})
+        command = [PEGBOARD] if through_pegboard else [ECHO_SERVER["command"], *ECHO_SERVER["args"]]
+        start = time.perf_counter()
+        client = WireClient(home, *command)
+        client.initialize()
+        initialized = time.perf_counter()
+        if through_pegboard:
+            client.call("run", command='bench.echo(text="hello")')
+        else:
+            client.call("echo", text="hello")
+        return (initialized - start) * 1000, (time.perf_counter() - start) * 1000
+
+
+def compare_starts(rounds: int) -> list[Comparison]:
+    direct, pegboard = zip(*[(time_start(False), time_start(True)) for _ in range(rounds)], strict=True)
+    return [
+        Comparison(work, *(statistics.median(each[index] for each in side) for side in (direct, pegboard)))
+        for index, work in enumerate(["Spawn to initialize", "Spawn to first result"])
+    ]
+
+
+def memory_mib(clients: int) -> float:
+    """The PSS of the bridges, the engine and its workers, once each client has made a call."""
+    with Home() as home:
+        home.configure(servers={"bench": ECHO_SERVER})
+        bridges = [WireClient(home, PEGBOARD) for _ in range(clients)]
+        for bridge in bridges:
+            bridge.initialize()
+            bridge.call("run", command='bench.echo(text="hello")')
+        processes = {*home.engine_processes(), *(psutil.Process(bridge.process.pid) for bridge in bridges)}
+        ours = [process for process in processes if process.name().startswith("pegboard")]
+        return float(sum(process.memory_full_info().pss for process in ours)) / 2**20
 
 
 def slowest_reload(saves: int) -> float:
@@ -72,12 +113,15 @@ def slowest_reload(saves: int) -> float:
         return max(milliseconds(save_and_see) for _ in range(saves))
 
 
-def main(rounds: int = 3000, saves: int = 20) -> None:
+def main(rounds: int = 3000, starts: int = 15, saves: int = 20) -> None:
     print(f"{'Median of':<24}{'Direct':>12}{'Pegboard':>12}{'Ratio':>9}{'Target':>9}")
-    for row in compare_calls(rounds):
+    for row in compare_calls(rounds) + compare_starts(starts):
         times = f"{row.direct:>9.3f} ms{row.pegboard:>9.3f} ms"
-        print(f"{row.work:<24}{times}{row.pegboard / row.direct:>8.1f}x{row.target_ratio:>8.0f}x")
+        target = f"{row.target_ratio:>8.0f}x" if row.target_ratio else ""
+        print(f"{row.work:<24}{times}{row.pegboard / row.direct:>8.1f}x{target}")
     print(f"\nSlowest of {saves} config saves to apply: {slowest_reload(saves):.0f} ms (target 500 ms)")
+    if sys.platform == "linux":
+        print(f"Memory (PSS): {memory_mib(1):.1f} MiB with one client, {memory_mib(5):.1f} MiB with five")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import json
 import re
 import sys
 
+import psutil
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters, stdio_client
 from mcp.types import Implementation
@@ -40,9 +41,11 @@ class Agent:
             cache=None,
             **client_options,
         )
+        earlier = set(psutil.Process().children())
         self._open = home.cleanup.enter_context(contextlib.ExitStack())
         self._portal = self._open.enter_context(start_blocking_portal())
         self.client = self._open.enter_context(self._portal.wrap_async_context_manager(client))
+        (self.bridge,) = set(psutil.Process().children()) - earlier
 
     def close(self):
         self._open.close()

@@ -27,9 +27,11 @@ class Gate:
         self._home, self.path = home, home.root / name
         self.call = f"probe.wait_for(path={str(self.path)!r})"
 
+    def arrivals(self):
+        return [call["arguments"] for call in self._home.journal("call")].count({"path": str(self.path)})
+
     def reached(self, times=1):
-        wanted = {"path": str(self.path)}
-        until(lambda: [call["arguments"] for call in self._home.journal("call")].count(wanted) >= times)
+        until(lambda: self.arrivals() >= times)
 
     def open(self):
         self.path.touch()

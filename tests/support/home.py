@@ -126,7 +126,8 @@ class Home:
     def spawn(self, *command: object, **options: Any) -> subprocess.Popen[bytes]:
         """Starts a program, and ends it with this home at the latest."""
         defaults: Json = {"env": self.env, "cwd": self.project, "stdin": subprocess.DEVNULL}
-        process = self.cleanup.enter_context(subprocess.Popen(list(map(str, command)), **defaults | options))
+        process: subprocess.Popen[Any] = subprocess.Popen(list(map(str, command)), **defaults | options)
+        self.cleanup.enter_context(process)
         self.cleanup.callback(_end, process)
         return process
 

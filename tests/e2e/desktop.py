@@ -1,0 +1,108 @@
+"""The real app on a private X display and session bus: its window over WebDriver, its tray over D-Bus."""
+
+import contextlib
+import json
+import re
+import socket
+import subprocess
+from http.client import HTTPConnection
+
+from jeepney import DBusAddress, DBusErrorResponse, new_method_call
+from jeepney.bus_messages import message_bus
+from jeepney.io.blocking import Proxy, open_dbus_connection
+from jeepney.wrappers import unwrap_msg
+
+from support.paths import PEGBOARD_APP
+from support.waiting import PATIENCE, until
+
+TRAY_ITEMS = "/org/ayatana/NotificationItem"
+
+
+def start_desktop(home):
+    """Points `home.env` at a new display and bus."""
+    quiet = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    display = home.spawn("Xvfb", "-displayfd", 1, "-screen", 0, "1280x800x24", "-nolisten", "tcp", **quiet)
+    home.env |= {"DISPLAY": f":{int(display.stdout.readline())}", "NO_AT_BRIDGE": "1"}
+    hold = 'echo "$DBUS_SESSION_BUS_ADDRESS"; exec cat'
+    bus = home.spawn("dbus-run-session", "--", "sh", "-c", hold, stdin=subprocess.PIPE, **quiet)
+    # It ends its daemon only when its command ends.
+    home.cleanup.callback(bus.wait)
+    home.cleanup.callback(bus.stdin.close)
+    home.env["DBUS_SESSION_BUS_ADDRESS"] = bus.stdout.readline().decode().strip()
+
+
+class Window:
+    def __init__(self, home):
+        with socket.create_server(("127.0.0.1", 0)) as spare:
+            self._port = spare.getsockname()[1]
+        env = home.env | {"TAURI_WEBVIEW_AUTOMATION": "true"}
+        self.driver = home.spawn("WebKitWebDriver", f"--port={self._port}", "--host=127.0.0.1", env=env)
+        until(self._is_listening)
+        options = {"webkitgtk:browserOptions": {"binary": str(PEGBOARD_APP), "args": []}}
+        self._session = ""
+        self._session = f"/{self._send('', capabilities={'alwaysMatch': options})['sessionId']}"
+        self.app = home.family(self.driver.pid)[1]
+        home.cleanup.callback(home.attempt, "stop")
+
+    def _is_listening(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self._port)) == 0
+
+    def _send(self, path, **body):
+        with contextlib.closing(HTTPConnection("127.0.0.1", self._port, timeout=PATIENCE)) as connection:
+            connection.request("POST", f"/session{self._session}{path}", json.dumps(body))
+            response = connection.getresponse()
+            value = json.load(response)["value"]
+        assert response.status == 200, value
+        return value
+
+    def click(self, xpath):
+        (element,) = until(lambda: self._send("/elements", using="xpath", value=xpath))[0].values()
+        self._send(f"/element/{element}/click")
+
+    def text(self, xpath):
+        script = "return document.evaluate(arguments[0], document, null, XPathResult.STRING_TYPE).stringValue"
+        return self._send("/execute/sync", script=script, args=[xpath])
+
+
+class Tray:
+    def __init__(self, home, pid):
+        self._bus = home.cleanup.enter_context(open_dbus_connection(home.env["DBUS_SESSION_BUS_ADDRESS"]))
+        self._menu = until(lambda: self._find_menu(pid))
+
+    def _call(self, address, *message):
+        return unwrap_msg(self._bus.send_and_get_reply(new_method_call(address, *message), timeout=PATIENCE))
+
+    def _find_menu(self, pid):
+        daemon = Proxy(message_bus, self._bus)
+        for name in daemon.ListNames()[0]:
+            with contextlib.suppress(DBusErrorResponse):
+                if daemon.GetConnectionUnixProcessID(name) == (pid,):
+                    (xml,) = self._call(
+                        DBusAddress(TRAY_ITEMS, name, "org.freedesktop.DBus.Introspectable"), "Introspect"
+                    )
+                    if item := re.search(r'<node name="(\w+)"', xml):
+                        return DBusAddress(f"{TRAY_ITEMS}/{item[1]}/Menu", name, "com.canonical.dbusmenu")
+        return None
+
+    def _items(self):
+        _, (_, _, children) = self._call(self._menu, "GetLayout", "iias", (0, -1, []))
+        return {
+            properties["label"][1]: (number, properties)
+            for _, (number, properties, _) in children
+            if "label" in properties
+        }
+
+    def checks(self):
+        """Whether each check item is ticked, by its label."""
+        return {
+            label: properties["toggle-state"][1] == 1
+            for label, (_, properties) in self._items().items()
+            if "toggle-state" in properties
+        }
+
+    def click(self, start_of_label):
+        (number,) = [
+            number for label, (number, _) in self._items().items() if label.startswith(start_of_label)
+        ]
+        self._call(self._menu, "Event", "isvu", (number, "clicked", ("s", ""), 0))
