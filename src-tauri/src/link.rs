@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use pegboard_api::{EngineEvent, EngineHost, Error, Result};
+use pegboard_api::{EngineEvent, EngineHost, Error, Result, StopRequest};
 use pegboard_ipc::{ApiClient, Paths, Role, api_client, connect};
 use tauri::{AppHandle, Emitter};
 use tokio::sync::{Notify, watch};
@@ -12,9 +12,12 @@ use tokio_util::task::TaskTracker;
 
 const RETRY_PAUSE: Duration = Duration::from_millis(50);
 const FAILURE_PAUSE: Duration = Duration::from_secs(3);
+/// Longer than our own engine takes to finish its runs and stop.
+const ENGINE_PATIENCE: Duration = Duration::from_secs(40);
 
-#[derive(Default)]
 pub struct Link {
+    /// The config that the window shows.
+    paths: watch::Sender<Paths>,
     /// `None` between engines.
     client: watch::Sender<Option<Result<ApiClient>>>,
     /// Wakes the tray.
@@ -24,9 +27,31 @@ pub struct Link {
 }
 
 impl Link {
+    pub fn new(paths: Paths) -> Self {
+        Self {
+            paths: watch::Sender::new(paths),
+            client: watch::Sender::default(),
+            changed: Notify::new(),
+            closing: CancellationToken::new(),
+            own_engine: TaskTracker::new(),
+        }
+    }
+
+    pub fn paths(&self) -> Paths {
+        self.paths.borrow().clone()
+    }
+
+    pub fn switch_to(&self, paths: Paths) {
+        if paths.id != self.paths().id {
+            // From here on no command may reach the config that is being left.
+            self.client.send_replace(None);
+            self.paths.send_replace(paths);
+        }
+    }
+
     pub async fn client(&self) -> Result<ApiClient> {
         let mut clients = self.client.subscribe();
-        let connected = tokio::time::timeout(FAILURE_PAUSE * 5, clients.wait_for(Option::is_some)).await;
+        let connected = tokio::time::timeout(ENGINE_PATIENCE, clients.wait_for(Option::is_some)).await;
         let client = connected.ok().and_then(|client| client.ok()?.clone());
         client.unwrap_or_else(|| {
             Err(Error::unavailable("Pegboard's engine does not answer").hint("Run `pegboard doctor`."))
@@ -40,10 +65,10 @@ impl Link {
         self.own_engine.wait().await;
     }
 
-    pub async fn maintain(self: Arc<Self>, paths: Paths, app: AppHandle) {
+    pub async fn maintain(self: Arc<Self>, app: AppHandle) {
         let stay_connected = async {
             while !self.closing.is_cancelled() {
-                let failure = self.attach(&paths, &app).await.err();
+                let failure = self.attach(&app).await.err();
                 let pause = if failure.is_some() { FAILURE_PAUSE } else { RETRY_PAUSE };
                 self.client.send_replace(failure.map(Err));
                 tokio::time::sleep(pause).await;
@@ -57,28 +82,49 @@ impl Link {
         app.exit(0);
     }
 
-    /// Returns when the engine has gone.
-    async fn attach(&self, paths: &Paths, app: &AppHandle) -> Result<()> {
-        if let Some(hosted) = pegboard_engine::host(paths.clone(), EngineHost::App).await? {
-            let (stopper, closing) = (hosted.stopper(), self.closing.clone());
+    /// Returns when the engine has gone, or another config is wanted.
+    async fn attach(&self, app: &AppHandle) -> Result<()> {
+        let mut wanted = self.paths.subscribe();
+        let paths = &wanted.borrow_and_update().clone();
+        let leaving = CancellationToken::new();
+        let hosted = pegboard_engine::host(paths.clone(), EngineHost::App).await?;
+        let is_ours = hosted.is_some();
+        if let Some(hosted) = hosted {
+            let (stopper, closing, leaving) = (hosted.stopper(), self.closing.clone(), leaving.clone());
             self.own_engine.spawn(hosted.serve(false));
             // Each ends the other: `pegboard stop` quits the app, and quitting stops the engine.
             tokio::spawn(async move {
                 stopper.run_until_cancelled(closing.cancelled()).await;
                 stopper.cancel();
-                closing.cancel();
+                if !leaving.is_cancelled() {
+                    closing.cancel();
+                }
             });
         }
         let Some(connection) = connect(paths, Role::Window).await? else { return Ok(()) };
         let (client, mut events) = api_client(connection);
-        self.client.send_replace(Some(Ok(client)));
+        self.client.send_replace(Some(Ok(client.clone())));
         let mut next = Some(EngineEvent::Resync);
         while let Some(event) = next {
-            if !matches!(event, EngineEvent::RunProgress { .. }) {
+            if matches!(event, EngineEvent::ServersChanged | EngineEvent::ConfigChanged | EngineEvent::Resync)
+            {
                 self.changed.notify_one();
             }
             app.emit("engine-event", event).ok();
-            next = events.recv().await;
+            next = tokio::select! {
+                event = events.recv() => event,
+                _ = wanted.changed() => {
+                    leaving.cancel();
+                    None
+                }
+            };
+        }
+        // A process hosts one engine at a time. Agents of this one go on with a headless engine.
+        if is_ours && leaving.is_cancelled() {
+            self.client.send_replace(None);
+            client.stop(StopRequest { drain: true }).await.ok();
+            self.own_engine.close();
+            self.own_engine.wait().await;
         }
         Ok(())
     }

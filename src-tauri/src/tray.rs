@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use pegboard_api::{NoParams, ServerState, ServerSwitch, ServerView};
+use pegboard_api::{DesktopHandler, Export, NoParams, ServerState, ServerSwitch, ServerView};
 use tauri::image::Image;
 use tauri::menu::{CheckMenuItem, Menu, MenuBuilder, MenuItem};
 use tauri::tray::{TrayIcon, TrayIconBuilder};
 use tauri::{AppHandle, Wry, include_image};
+use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
 use tokio::sync::mpsc;
 
+use crate::desktop::Desktop;
 use crate::link::Link;
 use crate::window;
 
@@ -35,7 +37,8 @@ pub fn start(app: &AppHandle, link: Arc<Link>) -> tauri::Result<()> {
     let icon = builder
         .on_menu_event(move |app, event| match event.id().as_ref() {
             "open" => window::show(app),
-            "quit" => app.exit(0),
+            "export" => drop(tauri::async_runtime::spawn(export_stats(app.clone()))),
+            "quit" => drop(tauri::async_runtime::spawn(Desktop(app.clone()).quit())),
             id => drop(clicks.send(id.to_owned())),
         })
         .build(app)?;
@@ -62,6 +65,23 @@ pub fn start(app: &AppHandle, link: Arc<Link>) -> tauri::Result<()> {
     Ok(())
 }
 
+async fn export_stats(app: AppHandle) {
+    let everything = Export::Stats { period: "all".into(), tool: String::new() };
+    if let Err(error) = Desktop(app.clone()).save_export(everything).await {
+        app.dialog().message(error.to_string()).title("Pegboard").kind(MessageDialogKind::Error).show(|_| {});
+    }
+}
+
+fn state_in_words(server: &ServerView) -> String {
+    let state = if server.enabled { server.state.to_string() } else { "off".into() };
+    match server.overrides.iter().find(|other| other.enabled != server.enabled) {
+        Some(other) => {
+            format!("{state}, but {} for {}", if other.enabled { "on" } else { "off" }, plain(&other.client))
+        }
+        None => state,
+    }
+}
+
 /// A single `&` would mark a shortcut key.
 fn plain(text: &str) -> String {
     pegboard_api::text::clip(text, 120).replace('&', "&&")
@@ -80,6 +100,7 @@ fn menu(
         .iter()
         .fold(menu, |menu, (_, item)| menu.item(item))
         .separator()
+        .text("export", "Export stats…")
         .text("reload", "Reload config")
         .text("quit", "Quit")
         .build()
@@ -131,7 +152,7 @@ impl Tray {
         }
         for ((_, item), server) in self.items.iter().zip(&servers) {
             item.set_checked(server.enabled)?;
-            item.set_text(format!("{} — {}", plain(&server.name), server.state))?;
+            item.set_text(format!("{} — {}", plain(&server.name), state_in_words(server)))?;
         }
         let has_trouble =
             !status.config_applied || servers.iter().any(|server| server.state == ServerState::Failed);

@@ -10,16 +10,18 @@ pub fn show(app: &AppHandle) {
 
 /// Without a tray there would be no way back, so then closing quits.
 pub fn hide_on_close(window: &Window, event: &WindowEvent) {
-    if let WindowEvent::CloseRequested { api, .. } = event
-        && desktop_has_tray()
-    {
+    if let WindowEvent::CloseRequested { api, .. } = event {
         api.prevent_close();
-        window.hide().ok();
+        if desktop_has_tray() {
+            window.hide().ok();
+        } else {
+            tauri::async_runtime::spawn(crate::desktop::Desktop(window.app_handle().clone()).quit());
+        }
     }
 }
 
 #[cfg(target_os = "linux")]
-fn desktop_has_tray() -> bool {
+pub fn desktop_has_tray() -> bool {
     let ask = || -> zbus::Result<bool> {
         let bus = zbus::blocking::Connection::session()?;
         Ok(zbus::blocking::fdo::DBusProxy::new(&bus)?
@@ -29,6 +31,6 @@ fn desktop_has_tray() -> bool {
 }
 
 #[cfg(not(target_os = "linux"))]
-fn desktop_has_tray() -> bool {
+pub fn desktop_has_tray() -> bool {
     true
 }

@@ -23,7 +23,7 @@ def make_repository(folder):
 
     def git(*args, **variables):
         env = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1", **variables}
-        author = ["-c", "user.name=Ada", "-c", "user.email=ada@example.com"]
+        author = ["-c", "user.name=Fixture", "-c", "user.email=fixture@example.com"]
         subprocess.run(["git", *author, *args], cwd=folder, env=env, check=True)
 
     git("init", "--quiet", "--initial-branch=main")

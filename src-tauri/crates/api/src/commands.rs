@@ -14,12 +14,12 @@ pub trait Transport: Sync {
 pub struct Client<T>(pub T);
 
 macro_rules! commands {
-    ($($(#[$doc:meta])* $name:ident($params:ty) -> $result:ty;)*) => {
-        pub trait Handler: Sync {
+    ($handler:ident, $dispatch:ident, $describe:ident: $($(#[$doc:meta])* $name:ident($params:ty) -> $result:ty;)*) => {
+        pub trait $handler: Sync {
             $($(#[$doc])* fn $name(&self, params: $params) -> impl Future<Output = Result<$result>> + Send;)*
         }
 
-        pub async fn dispatch(handler: &impl Handler, command: &str, params: Value) -> Result<Value> {
+        pub async fn $dispatch(handler: &impl $handler, command: &str, params: Value) -> Result<Value> {
             let params = if params.is_null() { Value::Object(Default::default()) } else { params };
             match command {
                 $(stringify!($name) => {
@@ -40,13 +40,15 @@ macro_rules! commands {
         }
 
         #[cfg(test)]
-        pub(crate) fn describe(output: &mut crate::typescript::Output) {
+        pub(crate) fn $describe(output: &mut crate::typescript::Output) {
             $(output.command::<$params, $result>(stringify!($name));)*
         }
     };
 }
 
 commands! {
+    Handler, dispatch, describe:
+
     status(NoParams) -> EngineStatus;
     /// Ends the engine after replying.
     stop(StopRequest) -> ();
@@ -62,15 +64,73 @@ commands! {
     restart_server(ServerName) -> ();
     add_server(NewServer) -> ();
     remove_server(ServerName) -> ();
+    read_server(ServerName) -> ServerEntry;
+    /// Writes only the keys that differ between `before` and `after`.
+    edit_server(Edit<ServerEntry>) -> ();
+    /// Saves nothing. A server that the text does not name has an empty name.
+    parse_servers(PastedServers) -> Vec<ServerEntry>;
+
+    /// The tools that can be called now.
     list_tools(NoParams) -> Vec<ToolView>;
+    list_packs(NoParams) -> Vec<PackView>;
+    describe_tool(ToolName) -> ToolDetail;
+    /// Names, best first, ranked as `ot.search` ranks them.
+    search_tools(ToolQuery) -> Vec<String>;
+    /// Saves the switch. Switching on fails while a wider rule forbids the tool.
+    set_tool_enabled(ToolSwitch) -> ();
+    model_status(NoParams) -> ModelStatus;
+    /// Starts the download, which `model_status` follows.
+    fetch_model(NoParams) -> ();
+
+    list_snippets(NoParams) -> Vec<SnippetView>;
+    /// Returns the entry as it was saved, which is the next edit's `before`.
+    edit_snippet(Edit<SnippetEntry>) -> Option<SnippetEntry>;
+    preview_snippet(SnippetTrial) -> SnippetPreview;
+    list_aliases(NoParams) -> Vec<AliasView>;
+    edit_alias(Edit<AliasEntry>) -> ();
+
+    /// The main file, then those it includes.
+    read_config_files(NoParams) -> Vec<ConfigFile>;
+    /// The problems that the config would have with this text in that file.
+    check_config_file(ConfigFile) -> Vec<Diagnostic>;
+    /// Saves a broken text too; the last good config then stays in force.
+    edit_config_file(ConfigFileEdit) -> ReloadReport;
 
     /// A script that fails is still a reply: see `RunReport::error`.
     run(RunRequest) -> RunReport;
     cancel_run(RunId) -> ();
+    /// The first fault that shows without running it: syntax, a refused name or a bad snippet call.
+    check_code(Code) -> Option<CodeProblem>;
+    list_runs(RunFilter) -> RunPage;
+    read_run(PastRun) -> RunDetail;
+
     read_result(PageRequest) -> Page;
+    /// Newest first.
+    list_results(NoParams) -> Vec<ResultRow>;
+    read_lines(LinesRequest) -> Vec<ResultLine>;
+    find_lines(FindRequest) -> FoundLines;
+    pin_result(ResultPin) -> ();
+    delete_result(ResultHandle) -> ();
 
     /// The figures of `ot.stats(info="full")`.
     stats(StatsRequest) -> Value;
     /// The self-contained HTML report.
     stats_html(StatsRequest) -> String;
+    dashboard(StatsRequest) -> Dashboard;
+    export(Export) -> ExportFile;
+}
+
+commands! {
+    DesktopHandler, dispatch_desktop, describe_desktop:
+
+    /// Asks where to save it. Returns the path, or nothing if the user cancelled.
+    save_export(Export) -> Option<String>;
+    /// The default config, and every other that an engine has run on.
+    list_configs(NoParams) -> Vec<KnownConfig>;
+    /// Remembered for the next start. The window gets `resync`.
+    switch_config(ConfigPath) -> ();
+    /// Asks for a file and switches to it. Returns false if the user cancelled.
+    choose_config(NoParams) -> bool;
+    starts_at_login(NoParams) -> bool;
+    set_start_at_login(Switch) -> ();
 }

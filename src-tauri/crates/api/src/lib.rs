@@ -9,7 +9,7 @@ mod types;
 mod typescript;
 
 pub use aftermath::aftermath;
-pub use commands::{Client, Handler, Transport, dispatch};
+pub use commands::{Client, DesktopHandler, Handler, Transport, dispatch, dispatch_desktop};
 pub use error::{Error, ErrorCode, Result};
 pub use types::*;
 

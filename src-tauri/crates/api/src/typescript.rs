@@ -43,11 +43,14 @@ fn generated_types_are_fresh() {
         declarations: BTreeSet::new(),
         commands: String::new(),
     };
+    crate::commands::describe_desktop(&mut output);
+    let desktop = std::mem::take(&mut output.commands);
     crate::commands::describe(&mut output);
     output.visit::<crate::EngineEvent>();
     output.visit::<crate::Error>();
     let fresh = format!(
-        "// Generated from src-tauri/crates/api by its tests. Do not edit.\n\n{}export interface Commands {{\n{}}}\n",
+        "// Generated from src-tauri/crates/api by its tests. Do not edit.\n\n{}export interface Commands {{\n{}}}\n\n\
+         export interface DesktopCommands {{\n{desktop}}}\n",
         String::from_iter(output.declarations),
         output.commands
     );

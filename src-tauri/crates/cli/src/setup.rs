@@ -1,7 +1,5 @@
 //! `pegboard init`, `init validate` and `model fetch`.
 
-use std::time::Duration;
-
 use indicatif::{ProgressBar, ProgressStyle};
 use pegboard_api::{Error, NoParams, Result, Severity};
 use pegboard_ipc::{Paths, Role, api_client, connect};
@@ -9,8 +7,6 @@ use pegboard_search::model;
 
 use crate::arguments::Format;
 use crate::output::{complain, say, show};
-
-const STALL_PATIENCE: Duration = Duration::from_secs(120);
 
 pub fn init(paths: &Paths) -> Result<()> {
     let file = paths.config.display();
@@ -35,27 +31,12 @@ pub fn validate(paths: &Paths, format: Format) -> Result<bool> {
 }
 
 pub async fn fetch_model(paths: &Paths) -> Result<()> {
-    let hub = std::env::var("HF_ENDPOINT")
-        .ok()
-        .filter(|hub| !hub.is_empty())
-        .unwrap_or_else(|| model::DEFAULT_HUB.into());
-    let url = url::Url::parse(&hub)
-        .map_err(|error| Error::invalid(format!("HF_ENDPOINT is not an address: {error}")))?;
-    let client = pegboard_upstream::http::client_builder(&url)
-        .read_timeout(STALL_PATIENCE)
-        .build()
-        .map_err(Error::internal)?;
-    complain(format!(
-        "Fetching {} ({} MB) from {}",
-        model::NAME,
-        model::total_bytes() / 1_000_000,
-        url.host_str().unwrap_or_default()
-    ));
+    complain(format!("Fetching {} ({} MB)", model::NAME, model::total_bytes() / 1_000_000));
     let style =
         ProgressStyle::with_template("{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left")
             .map_err(Error::internal)?;
     let bar = ProgressBar::new(model::total_bytes()).with_style(style);
-    model::fetch(&client, &hub, &paths.model, |bytes| bar.inc(bytes)).await?;
+    pegboard_engine::fetch_model(&paths.model, |bytes| bar.inc(bytes)).await?;
     bar.finish_and_clear();
     // A reload makes a running engine start indexing.
     if let Ok(Some(connection)) = connect(paths, Role::Cli).await {

@@ -7,12 +7,14 @@ pub mod edit;
 mod load;
 mod model;
 mod node;
+mod pasted;
 mod schema;
 mod secrets;
 pub mod variables;
 
-pub use load::{Loaded, ServerOrigin, load};
+pub use load::{Loaded, ServerOrigin, load, load_draft};
 pub use model::*;
+pub use pasted::parse_servers;
 pub use schema::editor_schema;
 pub use secrets::{Secrets, load_secrets};
 

@@ -30,6 +30,8 @@ pub struct Loaded {
     pub server_origins: HashMap<String, Vec<ServerOrigin>>,
     /// A diagnostic without a message for each `servers.NAME`, `snippets.NAME` and `alias.NAME`.
     places: HashMap<String, Diagnostic>,
+    /// A file, and an unsaved text to read in its place.
+    draft: Option<(PathBuf, String)>,
 }
 
 #[derive(Debug, Clone)]
@@ -52,7 +54,8 @@ impl Loaded {
 
     fn read_tree(&mut self, file: &Path, ancestors: &mut Vec<PathBuf>) -> Result<Node, Diagnostic> {
         self.files.push(file.to_owned());
-        let mut own = Node::read(file)?;
+        let draft = self.draft.as_ref().filter(|(drafted, _)| drafted == file);
+        let mut own = draft.map_or_else(|| Node::read(file), |(_, text)| Node::parse(text, file))?;
         if !matches!(own.kind, Kind::Map(_) | Kind::Null) {
             return Err(own.place.error("The file must be a map of `key: value` lines, such as `servers:`"));
         }
@@ -200,7 +203,15 @@ fn invert_disabled(server: &mut Node) {
 }
 
 pub fn load(file: &Path) -> Loaded {
-    let mut loaded = Loaded::default();
+    complete(Loaded::default(), file)
+}
+
+/// As if `drafted`, the main file or one that it includes, held `text`.
+pub fn load_draft(main_file: &Path, drafted: &Path, text: &str) -> Loaded {
+    complete(Loaded { draft: Some((drafted.into(), text.into())), ..Loaded::default() }, main_file)
+}
+
+fn complete(mut loaded: Loaded, file: &Path) -> Loaded {
     if let Err(problem) = loaded.read_tree(file, &mut Vec::new()).and_then(|tree| loaded.interpret(&tree)) {
         loaded.broken = true;
         loaded.diagnostics.insert(0, problem);

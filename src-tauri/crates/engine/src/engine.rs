@@ -37,6 +37,7 @@ pub struct Engine {
     pub recorder: Recorder,
     pub redactor: &'static Redactor,
     pub searcher: Searcher,
+    pub model_download: Mutex<crate::model::Download>,
     /// What is failing in the background, by subject, for `doctor` and `ot.health`.
     pub troubles: Mutex<BTreeMap<&'static str, String>>,
     pub runs: TaskTracker,
@@ -70,6 +71,7 @@ impl Engine {
             clients: watch::Sender::default(),
             recorder: Recorder::default(),
             searcher: Searcher::default(),
+            model_download: Mutex::default(),
             troubles: Mutex::new(
                 store.as_ref().err().map(|error| ("store", error.to_string())).into_iter().collect(),
             ),
@@ -91,6 +93,11 @@ impl Engine {
 
     pub fn store(&self) -> Result<&Store> {
         self.store.as_ref().map_err(Clone::clone)
+    }
+
+    /// Blocks.
+    pub fn stored_result(&self, handle: &str) -> Result<pegboard_store::StoredResult> {
+        self.store()?.result(handle, self.snapshot().retention(), pegboard_store::now_ms())
     }
 
     pub fn announce(&self, event: EngineEvent) {

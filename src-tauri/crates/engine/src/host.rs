@@ -67,6 +67,8 @@ pub async fn host(paths: Paths, kind: EngineHost) -> Result<Option<Hosted>> {
     let login = tokio::spawn(environment::of_login_shell());
     logging::start(&paths.logs(), &REDACTOR);
     tracing::info!(version = VERSION, config = %paths.config.display(), "starting");
+    // Only the app's list of configs depends on it.
+    paths.note_as_known().ok();
     if paths.is_default_config {
         // If that fails, the missing file becomes a diagnostic.
         create_starter_config(&paths.config).ok();

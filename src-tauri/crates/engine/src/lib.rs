@@ -8,6 +8,7 @@ mod engine;
 mod host;
 mod logging;
 mod mcp;
+mod model;
 mod ot;
 mod redact;
 mod registry;
@@ -20,5 +21,6 @@ mod stats;
 
 use engine::Engine;
 pub use host::{Hosted, create_starter_config, host};
+pub use model::fetch_model;
 pub use run::sibling_program;
 pub use snapshot::check_files;

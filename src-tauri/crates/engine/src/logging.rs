@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use parking_lot::RwLock;
 use tracing::Level;
 use tracing_appender::rolling::{RollingFileAppender, Rotation};
 use tracing_subscriber::filter::Targets;
@@ -13,15 +14,18 @@ use crate::redact::Redactor;
 
 const DAYS_KEPT: usize = 7;
 
-struct RedactedFile(RollingFileAppender, &'static Redactor);
+/// Replaced when the app goes on to host another config.
+static FILE: RwLock<Option<RollingFileAppender>> = RwLock::new(None);
+
+struct RedactedFile(&'static Redactor);
 
 impl Write for &RedactedFile {
     /// `tracing` hands over each event whole.
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        self.0
-            .make_writer()
-            .write_all(self.1.text(&String::from_utf8_lossy(line)).as_bytes())
-            .map(|()| line.len())
+        if let Some(file) = &*FILE.read() {
+            file.make_writer().write_all(self.0.text(&String::from_utf8_lossy(line)).as_bytes())?;
+        }
+        Ok(line.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -37,14 +41,11 @@ pub fn start(folder: &Path, redactor: &'static Redactor) {
         .filename_prefix("pegboard")
         .filename_suffix("log")
         .max_log_files(DAYS_KEPT);
-    if let Ok(appender) = files.build(folder) {
-        let layer = tracing_subscriber::fmt::layer()
-            .log_internal_errors(false)
-            .with_writer(std::sync::Arc::new(RedactedFile(appender, redactor)));
-        tracing_subscriber::registry()
-            .with(layer)
-            .with(Targets::new().with_target("pegboard", Level::INFO))
-            .try_init()
-            .ok();
-    }
+    *FILE.write() = files.build(folder).ok();
+    let writer = std::sync::Arc::new(RedactedFile(redactor));
+    tracing_subscriber::registry()
+        .with(tracing_subscriber::fmt::layer().log_internal_errors(false).with_writer(writer))
+        .with(Targets::new().with_target("pegboard", Level::INFO))
+        .try_init()
+        .ok();
 }

@@ -98,15 +98,27 @@ impl Engine {
         cached.insert(index).clone()
     }
 
+    /// Where the model belongs, and whether the config says so.
+    pub(crate) fn wanted_model_folder(&self) -> (PathBuf, bool) {
+        let snapshot = self.snapshot();
+        match &snapshot.config().search.model_dir {
+            Some(folder) => (resolve_path(folder, &snapshot.folder), true),
+            None => (self.paths.model.clone(), false),
+        }
+    }
+
+    /// Forgets that the model failed to load, since its files may have changed.
+    pub(crate) fn retry_model(&self) {
+        self.searcher.embedder.lock().take_if(|(_, loaded)| loaded.is_err());
+        self.searcher.has_work.notify_one();
+    }
+
     /// The model's folder, unless the model is not there or has failed to load.
     fn model_folder(&self) -> Option<PathBuf> {
-        let snapshot = self.snapshot();
-        let configured =
-            snapshot.config().search.model_dir.as_ref().map(|folder| resolve_path(folder, &snapshot.folder));
-        let folder = configured.clone().unwrap_or_else(|| self.paths.model.clone());
+        let (folder, is_configured) = self.wanted_model_folder();
         let trouble = match &*self.searcher.embedder.lock() {
             Some((tried, Err(error))) if *tried == folder => Some(error.to_string()),
-            _ if configured.is_some() && !model::is_present(&folder) => {
+            _ if is_configured && !model::is_present(&folder) => {
                 Some(format!("search.model_dir ({}) does not hold the model", folder.display()))
             }
             _ => None,
@@ -163,12 +175,10 @@ impl Engine {
 
     fn embed_pending(&self) -> Option<()> {
         self.model_folder()?;
-        for entry in self
-            .index()
-            .entries
-            .iter()
-            .filter(|entry| entry.vector.get().is_none())
-            .take_while(|_| !self.shutdown.is_cancelled())
+        let index = self.index();
+        let pending: Vec<_> = index.entries.iter().filter(|entry| entry.vector.get().is_none()).collect();
+        for (left, entry) in
+            (0..pending.len()).rev().zip(pending).take_while(|_| !self.shutdown.is_cancelled())
         {
             let (hash, store) = (Sha256::digest(&entry.passage), self.store().ok());
             let cached = store.and_then(|store| store.vector(&hash).ok()?);
@@ -178,6 +188,9 @@ impl Engine {
                 Some(vector)
             })?;
             entry.vector.set(vector).ok();
+            if left % 25 == 0 {
+                self.announce(EngineEvent::SearchChanged);
+            }
         }
         Some(())
     }
@@ -188,13 +201,20 @@ pub async fn keep_indexed(engine: Arc<Engine>) {
     loop {
         let working = engine.clone();
         tokio::task::spawn_blocking(move || working.embed_pending()).await.ok();
-        tokio::select! {
-            () = engine.searcher.has_work.notified() => {}
-            event = events.recv() => {
-                if event == Ok(EngineEvent::ConfigChanged) {
-                    engine.searcher.embedder.lock().take_if(|(_, loaded)| loaded.is_err());
+        let tools_may_have_changed = async {
+            loop {
+                match events.recv().await {
+                    Ok(EngineEvent::ConfigChanged) => {
+                        return tokio::task::block_in_place(|| engine.retry_model());
+                    }
+                    Ok(EngineEvent::ServersChanged) | Err(_) => return,
+                    Ok(_) => {}
                 }
             }
+        };
+        tokio::select! {
+            () = engine.searcher.has_work.notified() => {}
+            () = tools_may_have_changed => {}
         }
     }
 }

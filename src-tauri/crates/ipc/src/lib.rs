@@ -4,6 +4,7 @@
 
 mod client;
 mod connect;
+mod known;
 mod paths;
 pub mod platform;
 

@@ -23,6 +23,8 @@ pub enum ToWorker {
     Run {
         traceback_lines: Option<usize>,
     },
+    /// The body is code to compile and not to run. The answer is `Done`.
+    Check,
     /// The body is JSON. Each failure takes the place of that item of the list.
     Reply {
         failures: Vec<(usize, Error)>,

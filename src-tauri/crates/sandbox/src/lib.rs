@@ -47,6 +47,7 @@ fn interpret() {
             match link::receive()? {
                 (ToWorker::Setup(setup), _) => runner.configure(*setup)?,
                 (ToWorker::Run { traceback_lines }, code) => runner.run(&code, traceback_lines)?,
+                (ToWorker::Check, code) => runner.check(&code)?,
                 (other, _) => return Err(io::Error::other(format!("unexpected message {other:?}"))),
             }
         }

@@ -110,6 +110,23 @@ impl<'vm> Runner<'vm> {
         Ok(())
     }
 
+    pub fn check(&self, code: &str) -> io::Result<()> {
+        let compile = || {
+            let script = Script::parse(code)?;
+            let analysis = Analysis::of(&script.tree.body);
+            let (packs, tools) = self.attached_names(&analysis);
+            self.enforce(&analysis, code, |name| self.means_builtin(name, &packs, &tools))?;
+            let function_globals = analysis.returns.then(Vec::new);
+            script.compile(function_globals).map(drop)
+        };
+        let outcome = Outcome { error: compile().err().map(|error| *error), ..Outcome::default() };
+        link::send(&FromWorker::Done(Box::new(outcome)), &[])
+    }
+
+    fn means_builtin(&self, name: &str, packs: &[&str], tools: &[&str]) -> bool {
+        self.builtins.contains(name) && !packs.contains(&name) && !tools.contains(&name)
+    }
+
     fn execute(
         &self,
         code: &str,
@@ -120,9 +137,7 @@ impl<'vm> Runner<'vm> {
         let script = Script::parse(code)?;
         let analysis = Analysis::of(&script.tree.body);
         let (packs, mut tools) = self.attached_names(&analysis);
-        let is_builtin =
-            |name: &str| self.builtins.contains(name) && !packs.contains(&name) && !tools.contains(&name);
-        outcome.warnings = self.enforce(&analysis, code, is_builtin)?;
+        outcome.warnings = self.enforce(&analysis, code, |name| self.means_builtin(name, &packs, &tools))?;
         outcome.spent = analysis.may_patch_modules;
         *imported = !analysis.imported.is_empty()
             || packs.iter().any(|pack| MODULES.split_whitespace().any(|module| module == *pack));

@@ -8,7 +8,7 @@ use pegboard_api::{Error, ErrorCode, Result};
 use sha2::{Digest, Sha256};
 
 pub const NAME: &str = "sentence-transformers/all-MiniLM-L6-v2";
-pub const DEFAULT_HUB: &str = "https://huggingface.co";
+const DEFAULT_HUB: &str = "https://huggingface.co";
 const REVISION: &str = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41";
 
 /// Name, size and SHA-256.
@@ -17,6 +17,11 @@ const FILES: [(&str, u64, &str); 3] = [
     ("tokenizer.json", 466_247, "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037"),
     ("model.safetensors", 90_868_376, "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"),
 ];
+
+/// The hub, or the mirror that `HF_ENDPOINT` names.
+pub fn hub() -> String {
+    std::env::var("HF_ENDPOINT").ok().filter(|hub| !hub.is_empty()).unwrap_or_else(|| DEFAULT_HUB.into())
+}
 
 pub fn total_bytes() -> u64 {
     FILES.iter().map(|(_, size, _)| size).sum()

@@ -4,13 +4,24 @@ CREATE TABLE runs (
     id INTEGER PRIMARY KEY,
     started_at INTEGER NOT NULL,
     client TEXT NOT NULL,
-    command TEXT NOT NULL,
     error TEXT,
-    reply TEXT NOT NULL,
-    reply_tokens INTEGER NOT NULL,
-    duration_us INTEGER NOT NULL
+    call_count INTEGER NOT NULL,
+    duration_us INTEGER NOT NULL,
+    tokens_kept_out INTEGER,
+    summary TEXT NOT NULL,
+    -- The start of the command and the tools that it called, in lower case.
+    search_text TEXT NOT NULL
 );
 CREATE INDEX runs_by_time ON runs (started_at);
+
+-- Apart from `runs`, so that filtering those reads little.
+CREATE TABLE run_texts (
+    id INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    command TEXT NOT NULL,
+    is_whole INTEGER NOT NULL,
+    reply TEXT NOT NULL,
+    reply_tokens INTEGER NOT NULL
+);
 
 CREATE TABLE calls (
     id INTEGER PRIMARY KEY,
@@ -22,7 +33,8 @@ CREATE TABLE calls (
     error TEXT,
     result TEXT NOT NULL,
     result_tokens INTEGER NOT NULL,
-    duration_us INTEGER NOT NULL
+    duration_us INTEGER NOT NULL,
+    offset_us INTEGER NOT NULL
 );
 CREATE INDEX calls_by_time ON calls (started_at);
 CREATE INDEX calls_by_run ON calls (run_id);
@@ -57,6 +69,8 @@ CREATE TABLE results (
     pinned INTEGER NOT NULL DEFAULT 0,
     size_bytes INTEGER NOT NULL,
     total_lines INTEGER NOT NULL,
+    client TEXT NOT NULL,
+    command TEXT NOT NULL,
     line_index BLOB NOT NULL
 );
 CREATE INDEX results_by_age ON results (created_at);

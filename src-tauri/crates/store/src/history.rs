@@ -3,9 +3,14 @@
 use std::collections::HashMap;
 
 use pegboard_api::Result;
+use pegboard_api::text::clip;
 use rusqlite::{Connection, OptionalExtension, params};
 
 use crate::{CallTotals, HOUR_MS, Latencies, Store, storage_error};
+
+const SUMMARY_CHARS: usize = 200;
+/// How much of a command the history's filter looks at.
+const SEARCHED_CHARS: usize = 2000;
 
 pub enum Record {
     Call(CallRecord),
@@ -22,6 +27,8 @@ pub struct CallRecord {
     pub error: Option<String>,
     pub result: String,
     pub result_tokens: i64,
+    /// From the start of its run.
+    pub offset_us: i64,
     pub duration_us: i64,
 }
 
@@ -31,6 +38,12 @@ pub struct RunRecord {
     pub started_at: i64,
     pub client: String,
     pub command: String,
+    /// `command` is exactly what was run.
+    pub is_whole: bool,
+    pub call_count: u32,
+    /// Each tool that it called, once.
+    pub tools: Vec<String>,
+    pub tokens_kept_out: Option<i64>,
     pub error: Option<String>,
     pub reply: String,
     pub reply_tokens: i64,
@@ -66,13 +79,38 @@ impl Store {
     }
 }
 
+fn insert_run(database: &Connection, run: &RunRecord) -> rusqlite::Result<usize> {
+    let search_text =
+        format!("{}\n{}", clip(&run.command, SEARCHED_CHARS), run.tools.join("\n")).to_lowercase();
+    database.prepare_cached("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
+        params![
+            run.id,
+            run.started_at,
+            run.client,
+            run.error,
+            run.call_count,
+            run.duration_us,
+            run.tokens_kept_out,
+            clip(&run.command, SUMMARY_CHARS),
+            search_text
+        ],
+    )?;
+    database.prepare_cached("INSERT OR REPLACE INTO run_texts VALUES (?, ?, ?, ?, ?)")?.execute(params![
+        run.id,
+        run.command,
+        run.is_whole,
+        run.reply,
+        run.reply_tokens
+    ])
+}
+
 fn insert(database: &Connection, records: &[Record]) -> rusqlite::Result<()> {
     let mut totals: HashMap<(i64, &str, &str), CallTotals> = HashMap::new();
     for record in records {
         match record {
             Record::Call(call) => {
                 database
-                    .prepare_cached("INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?
+                    .prepare_cached("INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?
                     .execute(params![
                         call.run_id,
                         call.started_at,
@@ -82,7 +120,8 @@ fn insert(database: &Connection, records: &[Record]) -> rusqlite::Result<()> {
                         call.error,
                         call.result,
                         call.result_tokens,
-                        call.duration_us
+                        call.duration_us,
+                        call.offset_us
                     ])?;
                 let total = totals.entry((call.started_at / HOUR_MS, &call.client, &call.tool)).or_default();
                 total.calls += 1;
@@ -91,18 +130,7 @@ fn insert(database: &Connection, records: &[Record]) -> rusqlite::Result<()> {
                 total.latencies.add(call.duration_us);
             }
             Record::Run(run) => {
-                database
-                    .prepare_cached("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?
-                    .execute(params![
-                        run.id,
-                        run.started_at,
-                        run.client,
-                        run.command,
-                        run.error,
-                        run.reply,
-                        run.reply_tokens,
-                        run.duration_us
-                    ])?;
+                insert_run(database, run)?;
                 let hour = run.started_at / HOUR_MS;
                 let add_run = "INSERT INTO run_totals VALUES (?1, ?2, 1, ?3, ?4)
                     ON CONFLICT DO UPDATE SET runs = runs + 1, errors = errors + ?3, tokens_saved = tokens_saved + ?4";

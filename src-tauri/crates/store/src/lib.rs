@@ -7,8 +7,10 @@ mod latency;
 mod lines;
 mod paging;
 mod results;
+mod runs;
 mod totals;
 mod vectors;
+mod viewing;
 
 use std::fmt::Display;
 use std::fs::OpenOptions;
@@ -19,7 +21,7 @@ pub use history::{CallRecord, Record, RunRecord, ToolShare};
 pub use latency::Latencies;
 use parking_lot::Mutex;
 use pegboard_api::{Error, ErrorCode, Result};
-pub use results::{Retention, StoredResult};
+pub use results::{NewResult, Retention, StoredResult};
 use rusqlite::Connection;
 pub use totals::{CallTotals, HOUR_MS, RunTotals};
 
@@ -59,7 +61,8 @@ impl Store {
 
 fn migrate(database: &mut Connection, missing: &[&str]) -> rusqlite::Result<()> {
     database.busy_timeout(Duration::from_secs(5))?;
-    database.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")?;
+    database
+        .execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")?;
     if !missing.is_empty() {
         let transaction = database.transaction()?;
         missing.iter().try_for_each(|migration| transaction.execute_batch(migration))?;

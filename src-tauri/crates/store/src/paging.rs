@@ -13,14 +13,14 @@ use crate::{StoredResult, storage_error};
 const PAGE_BYTES: usize = 16_000;
 const MAX_SEARCH_BYTES: usize = 1000;
 
-enum Matcher {
+pub(crate) enum Matcher {
     Regex(Regex),
     /// Lower-case words, each of which a line must hold, give or take a typo.
     Fuzzy(Vec<String>),
 }
 
 impl Matcher {
-    fn new(search: &str, fuzzy: bool) -> Result<Self> {
+    pub(crate) fn new(search: &str, fuzzy: bool) -> Result<Self> {
         if search.len() > MAX_SEARCH_BYTES {
             return Err(Error::limit(format!("`search` is over the limit of {MAX_SEARCH_BYTES} bytes")));
         }
@@ -46,7 +46,7 @@ impl Matcher {
             })
     }
 
-    fn matches(&self, line: &Line) -> bool {
+    pub(crate) fn matches(&self, line: &Line) -> bool {
         match self {
             Self::Regex(regex) if line.continues => {
                 regex.find(line.with_overlap).is_some_and(|found| found.start() < line.bytes.len())
@@ -220,7 +220,11 @@ mod tests {
         (
             folder,
             store
-                .save_result(text, false, false, Retention { ttl_seconds: 0, max_bytes: u64::MAX }, 0)
+                .save_result(
+                    crate::NewResult { text, ..Default::default() },
+                    Retention { ttl_seconds: 0, max_bytes: u64::MAX },
+                    0,
+                )
                 .unwrap(),
         )
     }

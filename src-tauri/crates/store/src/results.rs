@@ -5,7 +5,7 @@ use std::io::{self, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
 use pegboard_api::text::clip;
-use pegboard_api::{Error, Result};
+use pegboard_api::{Error, Result, ResultRow};
 use rusqlite::{OptionalExtension, params};
 
 use crate::lines::Lines;
@@ -29,6 +29,16 @@ impl Retention {
             now.saturating_sub_unsigned(self.ttl_seconds.saturating_mul(1000))
         }
     }
+}
+
+#[derive(Default)]
+pub struct NewResult<'a> {
+    pub text: &'a str,
+    pub is_json: bool,
+    pub is_external: bool,
+    pub client: &'a str,
+    /// The start of the command that made it.
+    pub command: &'a str,
 }
 
 pub struct StoredResult {
@@ -66,9 +76,7 @@ impl StoredResult {
 impl Store {
     pub fn save_result(
         &self,
-        text: &str,
-        is_json: bool,
-        is_external: bool,
+        NewResult { text, is_json, is_external, client, command }: NewResult,
         retention: Retention,
         now: i64,
     ) -> Result<StoredResult> {
@@ -93,11 +101,20 @@ impl Store {
         let handle = hex::encode(random);
         let file = self.results_folder.join(&handle);
         // The row comes first, so that eviction finds every file, even one that a crash cut short.
-        let row =
-            params![handle, now, is_json, is_external, size_bytes as i64, total_lines as i64, line_index];
+        let row = params![
+            handle,
+            now,
+            is_json,
+            is_external,
+            size_bytes as i64,
+            total_lines as i64,
+            client,
+            command,
+            line_index
+        ];
         self.database
             .lock()
-            .execute("INSERT INTO results VALUES (?, ?, ?, ?, 0, ?, ?, ?)", row)
+            .execute("INSERT INTO results VALUES (?, ?, ?, ?, 0, ?, ?, ?, ?, ?)", row)
             .map_err(storage_error)?;
         let written = std::fs::create_dir_all(&self.results_folder)
             .and_then(|()| private_file().create_new(true).open(&file)?.write_all(text.as_bytes()));
@@ -148,6 +165,42 @@ impl Store {
         handles.map_err(storage_error)?.iter().try_for_each(|handle| self.delete_result(handle))
     }
 
+    /// Newest first.
+    pub fn results(&self, retention: Retention, now: i64) -> Result<Vec<ResultRow>> {
+        let alive = "SELECT handle, created_at, client, command, is_json, pinned, size_bytes, total_lines FROM results
+            WHERE pinned OR created_at >= ? ORDER BY created_at DESC, rowid DESC";
+        let row = |columns: &rusqlite::Row| {
+            let (created_at, pinned): (i64, bool) = (columns.get(1)?, columns.get(5)?);
+            Ok(ResultRow {
+                handle: columns.get(0)?,
+                created_at,
+                expires_at: (!pinned && retention.ttl_seconds > 0)
+                    .then(|| created_at.saturating_add_unsigned(retention.ttl_seconds.saturating_mul(1000))),
+                client: columns.get(2)?,
+                command: columns.get(3)?,
+                is_json: columns.get(4)?,
+                pinned,
+                size_bytes: columns.get::<_, i64>(6)? as u64,
+                total_lines: columns.get::<_, i64>(7)? as u64,
+            })
+        };
+        let database = self.database.lock();
+        let rows = database
+            .prepare_cached(alive)
+            .and_then(|mut rows| rows.query_map([retention.oldest_kept(now)], row)?.collect());
+        rows.map_err(storage_error)
+    }
+
+    pub fn pin(&self, result: &StoredResult, pinned: bool) -> Result<()> {
+        let update = "UPDATE results SET pinned = ? WHERE handle = ?";
+        self.database.lock().execute(update, params![pinned, result.handle]).map(drop).map_err(storage_error)
+    }
+
+    pub fn delete(&self, result: StoredResult) -> Result<()> {
+        self.delete_result(&result.handle)
+    }
+
+    /// `handle` names a file, so it must come from the database.
     fn delete_result(&self, handle: &str) -> Result<()> {
         std::fs::remove_file(self.results_folder.join(handle)).ok();
         self.database
@@ -162,7 +215,12 @@ impl Store {
 fn eviction_takes_the_oldest_and_spares_the_pinned() {
     let (folder, store) = crate::temporary();
     let retention = Retention { ttl_seconds: 10, max_bytes: 30 };
-    let save = |now| store.save_result("0123456789", false, false, retention, now).unwrap().handle;
+    let save = |now| {
+        store
+            .save_result(NewResult { text: "0123456789", ..Default::default() }, retention, now)
+            .unwrap()
+            .handle
+    };
     let pinned = save(0);
     store.database.lock().execute("UPDATE results SET pinned = 1", []).unwrap();
     let handles = [pinned, save(1), save(2), save(3)];

@@ -1,6 +1,5 @@
 //! Each command of the API.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,47 +11,15 @@ use serde_json::{Value, json};
 use tokio::task::block_in_place;
 use tokio_util::sync::CancellationToken;
 
-use super::{Session, web};
-use crate::registry::{McpServer, Pack};
+use super::{Session, catalog, web};
 use crate::run::Run;
-use crate::stats;
+use crate::snapshot::checked;
+use crate::{snippets, stats};
 
 /// Less than a newer bridge waits for us to exit.
 const DRAIN_PATIENCE: Duration = Duration::from_secs(15);
+const MAX_QUERY_CHARS: usize = 1000;
 const DOCTOR_PATIENCE: Duration = Duration::from_secs(15);
-
-impl Session {
-    /// The reload is not left to the watcher, so that the change is in force when the caller hears of it.
-    fn edit_config(&self, edit: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
-        let engine = &self.member.engine;
-        block_in_place(|| {
-            let _one_at_a_time = engine.editing.lock();
-            edit(&engine.paths.config).map(|()| drop(engine.reload()))
-        })
-    }
-
-    fn view(&self, pack: &Pack, server: &McpServer, tool_count: usize) -> ServerView {
-        let (status, clients) = (server.upstream.status(), self.member.engine.clients.borrow().clone());
-        let overrides = clients.iter().filter_map(|client| {
-            let enabled = client.overrides.lock().get(&pack.name).copied()?;
-            Some(ServerOverride { client: client.name(), enabled })
-        });
-        ServerView {
-            name: pack.name.clone(),
-            call_as: pack.call_as.clone(),
-            transport: server.config.transport_name().into(),
-            target: server.config.target(),
-            description: pack.description.clone(),
-            enabled: server.config.enabled,
-            state: status.state,
-            error: status.error,
-            stderr: server.upstream.log(),
-            tool_count,
-            pid: status.pid,
-            overrides: overrides.collect(),
-        }
-    }
-}
 
 impl Handler for Session {
     async fn status(&self, _: NoParams) -> Result<EngineStatus> {
@@ -106,7 +73,7 @@ impl Handler for Session {
         )
         .await;
         let mut findings = block_in_place(|| engine.findings());
-        let probe = Run::new(&self.member, Arc::new(|_, _| {}));
+        let probe = self.quiet_run();
         let failure = probe.execute("1", &CancellationToken::new()).await.outcome.error;
         let about = probe.worker.lock().clone();
         let message = failure.as_ref().map_or_else(
@@ -168,6 +135,18 @@ impl Handler for Session {
         self.edit_config(|file| edit::remove_server(file, &name))
     }
 
+    async fn read_server(&self, ServerName { name }: ServerName) -> Result<ServerEntry> {
+        block_in_place(|| edit::read_server(&self.as_saved(), &name))
+    }
+
+    async fn edit_server(&self, change: Edit<ServerEntry>) -> Result<()> {
+        self.edit_config(|file| edit::edit_server(file, change))
+    }
+
+    async fn parse_servers(&self, PastedServers { text }: PastedServers) -> Result<Vec<ServerEntry>> {
+        pegboard_config::parse_servers(&text)
+    }
+
     async fn list_tools(&self, _: NoParams) -> Result<Vec<ToolView>> {
         let snapshot = self.member.engine.snapshot();
         let tools =
@@ -185,6 +164,94 @@ impl Handler for Session {
                 }
             });
         Ok(block_in_place(|| tools.collect()))
+    }
+
+    async fn list_packs(&self, _: NoParams) -> Result<Vec<PackView>> {
+        let snapshot = self.member.engine.snapshot();
+        Ok(block_in_place(|| snapshot.registry.packs.iter().map(|pack| snapshot.pack_view(pack)).collect()))
+    }
+
+    async fn describe_tool(&self, ToolName { name }: ToolName) -> Result<ToolDetail> {
+        let snapshot = self.member.engine.snapshot();
+        Ok(snapshot.tool_detail(&snapshot.listed_tool(&name)?.1))
+    }
+
+    async fn search_tools(&self, ToolQuery { query, limit }: ToolQuery) -> Result<Vec<String>> {
+        let hits = block_in_place(|| {
+            self.member.engine.search(&text::clip(&query, MAX_QUERY_CHARS), limit, |_| true)
+        });
+        Ok(hits.into_iter().map(|(tool, _)| tool.name.clone()).collect())
+    }
+
+    async fn set_tool_enabled(&self, ToolSwitch { name, enabled }: ToolSwitch) -> Result<()> {
+        let snapshot = self.member.engine.snapshot();
+        let (pack, tool) = snapshot.listed_tool(&name)?;
+        self.edit_config(|file| catalog::switch_tool(file, pack, &tool, enabled))?;
+        match self.member.engine.snapshot().refusal(&tool).filter(|_| enabled) {
+            Some(rule) => Err(Error::new(ErrorCode::Conflict, format!("{name} stays off: {rule}"))
+                .hint("Change that rule in the config.")),
+            None => Ok(()),
+        }
+    }
+
+    async fn model_status(&self, _: NoParams) -> Result<ModelStatus> {
+        Ok(block_in_place(|| self.member.engine.model_status()))
+    }
+
+    async fn fetch_model(&self, _: NoParams) -> Result<()> {
+        self.member.engine.start_model_download();
+        Ok(())
+    }
+
+    async fn list_snippets(&self, _: NoParams) -> Result<Vec<SnippetView>> {
+        Ok(block_in_place(|| catalog::snippet_views(&self.as_saved())))
+    }
+
+    async fn edit_snippet(&self, change: Edit<SnippetEntry>) -> Result<Option<SnippetEntry>> {
+        self.edit_config(|file| edit::edit_snippet(file, change))
+    }
+
+    async fn preview_snippet(&self, trial: SnippetTrial) -> Result<SnippetPreview> {
+        let mut preview = block_in_place(|| snippets::preview(&trial));
+        if let Some(code) = &preview.code {
+            // Without Jinja's own lines, a line of the code is that line of the body.
+            let lines_agree = code.trim().lines().count() == trial.snippet.body.trim_end().lines().count();
+            let problem = self.quiet_run().check(code).await?;
+            preview.problem =
+                problem.map(|problem| CodeProblem { line: problem.line.filter(|_| lines_agree), ..problem });
+        }
+        Ok(preview)
+    }
+
+    async fn list_aliases(&self, _: NoParams) -> Result<Vec<AliasView>> {
+        let (run, snapshot) = (self.quiet_run(), self.member.engine.snapshot());
+        let mut views =
+            join_all(snapshot.config().alias.iter().map(|(name, target)| run.alias_view(name, target))).await;
+        views.sort_by(|a, b| a.entry.name.cmp(&b.entry.name));
+        Ok(views)
+    }
+
+    async fn edit_alias(&self, change: Edit<AliasEntry>) -> Result<()> {
+        self.edit_config(|file| edit::edit_alias(file, change))
+    }
+
+    async fn read_config_files(&self, _: NoParams) -> Result<Vec<ConfigFile>> {
+        block_in_place(|| self.config_files().iter().map(|file| edit::read_text(file)).collect())
+    }
+
+    async fn check_config_file(&self, ConfigFile { path, text }: ConfigFile) -> Result<Vec<Diagnostic>> {
+        let main_file = &self.member.engine.paths.config;
+        block_in_place(|| {
+            Ok(checked(pegboard_config::load_draft(main_file, &self.config_file(&path)?, &text)).diagnostics)
+        })
+    }
+
+    async fn edit_config_file(&self, change: ConfigFileEdit) -> Result<ReloadReport> {
+        let engine = &self.member.engine;
+        self.edit_config(|_| {
+            self.config_file(&change.path)?;
+            edit::replace_text(change).map(|()| engine.reload())
+        })
     }
 
     async fn run(&self, RunRequest { command, run_id, max_bytes }: RunRequest) -> Result<RunReport> {
@@ -212,22 +279,67 @@ impl Handler for Session {
         Ok(())
     }
 
+    async fn check_code(&self, Code { command }: Code) -> Result<Option<CodeProblem>> {
+        self.quiet_run().check(&command).await
+    }
+
+    async fn list_runs(&self, filter: RunFilter) -> Result<RunPage> {
+        self.read_history(|store| store.runs(&filter))
+    }
+
+    async fn read_run(&self, PastRun { id }: PastRun) -> Result<RunDetail> {
+        self.read_history(|store| store.run(id))
+    }
+
     async fn read_result(&self, request: PageRequest) -> Result<Page> {
+        block_in_place(|| self.member.engine.stored_result(&request.handle)?.page(&request))
+    }
+
+    async fn list_results(&self, _: NoParams) -> Result<Vec<ResultRow>> {
         let engine = &self.member.engine;
-        block_in_place(|| {
-            engine
-                .store()?
-                .result(&request.handle, engine.snapshot().retention(), pegboard_store::now_ms())?
-                .page(&request)
-        })
+        block_in_place(|| engine.store()?.results(engine.snapshot().retention(), pegboard_store::now_ms()))
+    }
+
+    async fn read_lines(&self, LinesRequest { handle, numbers }: LinesRequest) -> Result<Vec<ResultLine>> {
+        block_in_place(|| self.member.engine.stored_result(&handle)?.lines(&numbers))
+    }
+
+    async fn find_lines(&self, FindRequest { handle, search, fuzzy }: FindRequest) -> Result<FoundLines> {
+        block_in_place(|| self.member.engine.stored_result(&handle)?.find(&search, fuzzy))
+    }
+
+    async fn pin_result(&self, ResultPin { handle, pinned }: ResultPin) -> Result<()> {
+        self.change_result(&handle, |store, result| store.pin(&result, pinned))
+    }
+
+    async fn delete_result(&self, ResultHandle { handle }: ResultHandle) -> Result<()> {
+        self.change_result(&handle, |store, result| store.delete(result))
     }
 
     async fn stats(&self, request: StatsRequest) -> Result<Value> {
-        Ok(block_in_place(|| self.member.engine.summary(request.period.parse()?, &request.tool))?
-            .to_json(crate::ot::Info::Full))
+        self.summarize(&request, |summary| Ok(summary.to_json(crate::ot::Info::Full)))
     }
 
     async fn stats_html(&self, request: StatsRequest) -> Result<String> {
-        block_in_place(|| stats::report(&self.member.engine.summary(request.period.parse()?, &request.tool)?))
+        self.summarize(&request, stats::report)
+    }
+
+    async fn dashboard(&self, request: StatsRequest) -> Result<Dashboard> {
+        self.summarize(&request, stats::dashboard)
+    }
+
+    async fn export(&self, what: Export) -> Result<ExportFile> {
+        match what {
+            Export::Stats { period, tool } => Ok(ExportFile {
+                name: format!("pegboard-{}.html", jiff::ZonedDateTime::now().date()),
+                text: self.summarize(&StatsRequest { period, tool }, stats::report)?,
+            }),
+            Export::Result { handle } => block_in_place(|| {
+                let result = self.member.engine.stored_result(&handle)?;
+                let name =
+                    format!("result-{}.{}", result.handle, if result.is_json { "json" } else { "txt" });
+                Ok(ExportFile { name, text: result.text()? })
+            }),
+        }
     }
 }

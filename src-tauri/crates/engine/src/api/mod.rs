@@ -1,6 +1,8 @@
 //! The API as the window, the tray and the command line reach it.
 
+mod catalog;
 mod handlers;
+mod support;
 mod web;
 
 use std::collections::HashMap;
@@ -19,6 +21,10 @@ use tokio_util::sync::CancellationToken;
 
 use crate::client::Membership;
 
+/// These feed the user's own editors, where a masked secret would be saved over the real one.
+const UNMASKED_COMMANDS: [&str; 6] =
+    ["read_config_files", "read_server", "parse_servers", "list_snippets", "edit_snippet", "preview_snippet"];
+
 pub struct Session {
     member: Membership,
     own: Weak<Self>,
@@ -34,6 +40,7 @@ impl Session {
         let redactor = self.member.engine.redactor;
         let mut result = pegboard_api::dispatch(self, command, params).await;
         match &mut result {
+            Ok(_) if UNMASKED_COMMANDS.contains(&command) => {}
             Ok(value) => redactor.value(value),
             Err(error) => [Some(&mut error.message), error.hint.as_mut()]
                 .into_iter()

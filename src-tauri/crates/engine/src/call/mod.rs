@@ -89,6 +89,7 @@ impl<'a> Entry<'a> {
         let record = CallRecord {
             run_id: run.id,
             started_at: now_ms(),
+            offset_us: run.began.elapsed().as_micros() as i64,
             client: run.client.name(),
             tool: tool.name.clone(),
             arguments: run

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use pegboard_api::Result;
 use pegboard_api::text::{clip, fold};
+use pegboard_api::{Result, Safety};
 use pegboard_upstream::ToolDefinition;
 use serde_json::json;
 
@@ -39,10 +39,13 @@ impl Tool {
         clip(&paragraph.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" "), 200).into_owned()
     }
 
-    /// What its server says of it; `None` where it says nothing.
-    pub fn safety(&self) -> serde_json::Value {
+    pub fn safety(&self) -> Safety {
         let hint = |key: &str| self.definition.annotations.as_ref()?.get(key)?.as_bool();
-        json!({"read_only": hint("readOnlyHint"), "destructive": hint("destructiveHint"), "idempotent": hint("idempotentHint")})
+        Safety {
+            read_only: hint("readOnlyHint"),
+            destructive: hint("destructiveHint"),
+            idempotent: hint("idempotentHint"),
+        }
     }
 
     #[cfg(test)]

@@ -43,7 +43,7 @@ impl Run {
         let limit = self.inline_limit();
         let mut error = outcome.error;
         let body = if let Some(error) = &error {
-            self.describe_failure(&printed, error, limit)
+            self.describe_failure(command, &printed, error, limit)
         } else {
             // No format is much shorter than compact JSON, so what is far over the limit is not formatted for nothing.
             let formatted = || after_printed(&printed, format::apply(text.clone(), is_json, outcome.format));
@@ -52,20 +52,22 @@ impl Run {
                 .filter(|whole| whole.len() <= limit)
             {
                 Some(whole) => whole,
-                None => self.summarize(&printed, text, is_json, is_guarded).unwrap_or_else(|problem| {
-                    let message = format!(
-                        "The script ran, but its value is too large to send and cannot be stored. {}",
-                        problem.message
-                    );
-                    let failure = RunError {
-                        kind: "StorageError".into(),
-                        code: Some(problem.code.to_string()),
-                        message,
-                        hint: problem.hint,
-                        ..RunError::default()
-                    };
-                    self.describe_failure("", error.insert(failure), usize::MAX)
-                }),
+                None => {
+                    self.summarize(command, &printed, text, is_json, is_guarded).unwrap_or_else(|problem| {
+                        let message = format!(
+                            "The script ran, but its value is too large to send and cannot be stored. {}",
+                            problem.message
+                        );
+                        let failure = RunError {
+                            kind: "StorageError".into(),
+                            code: Some(problem.code.to_string()),
+                            message,
+                            hint: problem.hint,
+                            ..RunError::default()
+                        };
+                        self.describe_failure(command, "", error.insert(failure), usize::MAX)
+                    })
+                }
             }
         };
         let text = if is_guarded && !body.is_empty() { boundary::wrap(&body, outcome.format) } else { body };
@@ -85,7 +87,7 @@ impl Run {
             (printed.len() + text.len(), (estimate_tokens(&printed) + estimate_tokens(&text)) as u64);
         self.record(command, outcome.error.as_ref(), if text.is_empty() { &printed } else { &text });
         let (output, handle) = if size_bytes > limit {
-            let (stored, whole) = self.store(&std::mem::take(&mut printed), text, is_json)?;
+            let (stored, whole) = self.store(command, &std::mem::take(&mut printed), text, is_json)?;
             size_bytes = whole.len();
             (whole[..whole.floor_char_boundary(limit)].to_owned(), Some(stored.handle))
         } else {
@@ -116,24 +118,39 @@ impl Run {
         }
     }
 
-    fn store(&self, printed: &str, text: String, is_json: bool) -> Result<(StoredResult, String)> {
+    fn store(
+        &self,
+        command: &str,
+        printed: &str,
+        text: String,
+        is_json: bool,
+    ) -> Result<(StoredResult, String)> {
         block_in_place(|| {
             let whole = after_printed(printed, if is_json { format::indent(&text) } else { text });
             let is_external = self.ledger.lock().is_external;
-            let stored = self.engine.store()?.save_result(
-                &whole,
-                is_json && printed.is_empty(),
+            let result = pegboard_store::NewResult {
+                text: &whole,
+                is_json: is_json && printed.is_empty(),
                 is_external,
-                self.snapshot().retention(),
-                now_ms(),
-            )?;
+                client: &self.client.name(),
+                command: &self.engine.redactor.preview(command, 200),
+            };
+            let stored = self.engine.store()?.save_result(result, self.snapshot().retention(), now_ms())?;
+            self.engine.announce(pegboard_api::EngineEvent::ResultsChanged);
             Ok((stored, whole))
         })
     }
 
-    fn summarize(&self, printed: &str, text: String, is_json: bool, is_guarded: bool) -> Result<String> {
+    fn summarize(
+        &self,
+        command: &str,
+        printed: &str,
+        text: String,
+        is_json: bool,
+        is_guarded: bool,
+    ) -> Result<String> {
         let outline = (is_json && printed.is_empty()).then(|| block_in_place(|| preview::outline(&text)));
-        let (stored, whole) = self.store(printed, text, is_json)?;
+        let (stored, whole) = self.store(command, printed, text, is_json)?;
         let start = clip(outline.as_ref().unwrap_or(&whole), 4000);
         let summary = json!({
             "handle": stored.handle,
@@ -147,7 +164,7 @@ impl Run {
         Ok(summary.to_string())
     }
 
-    fn describe_failure(&self, printed: &str, error: &RunError, limit: usize) -> String {
+    fn describe_failure(&self, command: &str, printed: &str, error: &RunError, limit: usize) -> String {
         let aftermath = pegboard_api::aftermath(&self.ledger.lock().calls);
         let whole = after_printed(printed, error.to_string());
         if whole.len() <= limit.max(4 * ERROR_PART_BYTES) {
@@ -167,7 +184,7 @@ impl Run {
             ..error.clone()
         };
         let rest = self
-            .store("", whole, false)
+            .store(command, "", whole, false)
             .map(|(stored, _)| format!("\nThe whole text: ot.result(handle='{}')", stored.handle));
         after_printed(&clip_start(printed, ERROR_PART_BYTES), brief.to_string())
             + &aftermath

@@ -24,6 +24,18 @@ impl Ledger {
         self.calls.push(call);
     }
 
+    pub fn answer_tokens(&self) -> i64 {
+        self.answers.values().map(|(_, tokens)| tokens).sum()
+    }
+
+    /// Each tool that was called, once.
+    pub fn tools(&self) -> Vec<String> {
+        indexmap::IndexSet::<&String>::from_iter(self.calls.iter().map(|call| &call.tool))
+            .into_iter()
+            .cloned()
+            .collect()
+    }
+
     pub fn has_called(&self, tool: &str) -> bool {
         self.calls.iter().any(|call| call.tool == tool)
     }

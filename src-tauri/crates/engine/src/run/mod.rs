@@ -1,5 +1,6 @@
 //! One command from start to end: its state, its limits and its record.
 
+mod check;
 mod command;
 mod ledger;
 mod script;
@@ -27,6 +28,9 @@ use crate::{Engine, snippets};
 
 /// Takes the tool's name and its progress.
 pub type ProgressSink = Arc<dyn Fn(&str, Progress) + Send + Sync>;
+
+/// The history keeps this much of a command, so that it can be run again.
+const KEPT_COMMAND_BYTES: usize = 64 << 10;
 
 pub struct Run {
     pub engine: Arc<Engine>,
@@ -122,26 +126,23 @@ impl Run {
         Ok(())
     }
 
+    /// The Python that a command stands for.
+    fn python(&self, command: &str) -> Result<String> {
+        let snapshot = self.snapshot();
+        let limit = snapshot.config().security.limits.max_code_bytes;
+        let fitting = |code: String| match code.len() > limit {
+            true => Err(Error::limit(format!("The code is over the limit of {limit} bytes"))
+                .hint("Load large data through a tool, or raise security.limits.max_code_bytes.")),
+            false => Ok(code),
+        };
+        let code = fitting(command::clean(command)?)?;
+        if code.starts_with('$') { fitting(snippets::expand(&code, &snapshot.loaded)?) } else { Ok(code) }
+    }
+
     /// Never fails: whatever goes wrong is in the outcome. Secrets are already masked.
     pub async fn execute(&self, command: &str, cancel: &CancellationToken) -> Finished {
         let limits = self.snapshot().config().security.limits.clone();
-        let work = async {
-            let fitting = |code: String| match code.len() > limits.max_code_bytes {
-                true => Err(Error::limit(format!(
-                    "The code is over the limit of {} bytes",
-                    limits.max_code_bytes
-                ))
-                .hint("Load large data through a tool, or raise security.limits.max_code_bytes.")),
-                false => Ok(code),
-            };
-            let code = fitting(command::clean(command)?)?;
-            let code = if code.starts_with('$') {
-                fitting(snippets::expand(&code, &self.snapshot().loaded)?)?
-            } else {
-                code
-            };
-            self.run_script(&code, &limits).await
-        };
+        let work = async { self.run_script(&self.python(command)?, &limits).await };
         let stopped = |why| Err(Error::new(ErrorCode::Cancelled, why));
         let finished = tokio::select! {
             biased;
@@ -170,11 +171,17 @@ impl Run {
     pub fn record(&self, command: &str, error: Option<&RunError>, reply: &str) {
         let (redactor, reply_tokens) = (self.engine.redactor, estimate_tokens(reply));
         let (tokens_saved, shares) = self.savings(reply_tokens);
+        let (ledger, kept) = (self.ledger.lock(), redactor.preview(command, KEPT_COMMAND_BYTES));
+        let is_for_a_model = self.client.role == pegboard_ipc::Role::Agent;
         self.engine.record(Record::Run(RunRecord {
             id: self.id,
             started_at: self.id / 1000,
             client: self.client.name(),
-            command: redactor.preview(command, 4 * PREVIEW_BYTES),
+            is_whole: kept == command,
+            command: kept,
+            call_count: ledger.calls.len() as u32,
+            tools: ledger.tools(),
+            tokens_kept_out: is_for_a_model.then(|| ledger.answer_tokens() - reply_tokens),
             error: error.map(|error| error.kind.clone()),
             reply: redactor.preview(reply, PREVIEW_BYTES),
             reply_tokens,

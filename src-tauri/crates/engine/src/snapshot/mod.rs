@@ -12,7 +12,7 @@ use pegboard_api::Diagnostic;
 use pegboard_config::{Config, Loaded};
 use pegboard_sandbox_protocol::Setup;
 use pegboard_store::Retention;
-pub use reload::{Inputs, check_files};
+pub use reload::{Inputs, check_files, checked};
 pub use variables::Variables;
 pub use watch::watch_files;
 

@@ -30,9 +30,8 @@ impl Inputs {
     }
 }
 
-/// Loads the config, with the checks that need the engine's knowledge too.
-fn load_checked(file: &Path) -> Loaded {
-    let mut loaded = load(file);
+/// Adds the checks that need the engine's knowledge.
+pub fn checked(mut loaded: Loaded) -> Loaded {
     let mut problems = Vec::new();
     for (name, snippet) in &loaded.config.snippets {
         let problem = snippets::check(snippet)
@@ -73,7 +72,7 @@ fn read_secrets(file: &Path, is_named: bool) -> Result<Secrets, Diagnostic> {
 
 /// What an engine would find wrong with these files.
 pub fn check_files(paths: &Paths) -> Vec<Diagnostic> {
-    let mut diagnostics = load_checked(&paths.config).diagnostics;
+    let mut diagnostics = checked(load(&paths.config)).diagnostics;
     diagnostics.extend(read_secrets(&paths.secrets_file(), paths.secrets.is_some()).err());
     diagnostics
 }
@@ -123,7 +122,7 @@ fn changes(old: &Config, new: &Config) -> Vec<String> {
 impl Engine {
     pub(crate) fn reload(&self) -> ReloadReport {
         let inputs = &mut *self.inputs.lock();
-        let mut loaded = load_checked(&self.paths.config);
+        let mut loaded = checked(load(&self.paths.config));
         let (mut files, mut diagnostics, mut changed) =
             (loaded.files.clone(), loaded.diagnostics.clone(), Vec::new());
 

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
 use pegboard_api::text::clip;
-use pegboard_api::{Error, ErrorCode, Result};
+use pegboard_api::{CodeProblem, Error, ErrorCode, Result, SnippetPreview, SnippetTrial};
 use pegboard_config::{Loaded, Snippet};
 use serde_json::Value;
 
@@ -89,16 +89,42 @@ pub fn example(name: &str, snippet: &Snippet) -> String {
 pub fn expand(command: &str, loaded: &Loaded) -> Result<String> {
     let (name, rest) = command.split_at(command.find(char::is_whitespace).unwrap_or(command.len()));
     let (name, snippet) = find(name, loaded)?;
-    let values = bind(name, snippet, rest)
-        .map_err(|error| error.hint(format!("Example: {}", example(name, snippet))))?;
-    let marked = JINJA.render_str(&snippet.body, Serde(&values)).map_err(|error| {
+    let with_example = |error: Error| error.hint(format!("Example: {}", example(name, snippet)));
+    let (values, missing) = bind(name, snippet, rest).map_err(with_example)?;
+    if !missing.is_empty() {
+        let quoted = Vec::from_iter(missing.iter().map(|key| format!("\"{key}\""))).join(", ");
+        let message = format!("Missing required parameters: [{quoted}]");
+        return Err(with_example(Error::new(ErrorCode::MissingParameters, message)));
+    }
+    render(snippet, &values).map_err(|error| {
         Error::invalid(format!("The snippet {name} cannot be rendered: {}", explain(&error)))
             .hint(format!("See ot.snippet_info(name='{name}')."))
-    })?;
-    Ok(literals::place_values(&marked))
+    })
 }
 
-fn bind(name: &str, snippet: &Snippet, text: &str) -> Result<IndexMap<String, Value>> {
+fn render(snippet: &Snippet, values: &IndexMap<String, Value>) -> Result<String, minijinja::Error> {
+    JINJA.render_str(&snippet.body, Serde(values)).map(|marked| literals::place_values(&marked))
+}
+
+pub fn preview(SnippetTrial { snippet: entry, arguments }: &SnippetTrial) -> SnippetPreview {
+    let failed = |missing, line, message| SnippetPreview {
+        code: None,
+        missing,
+        problem: Some(CodeProblem { line, message }),
+    };
+    let bound = pegboard_config::edit::to_snippet(entry)
+        .and_then(|snippet| Ok((bind(&entry.name, &snippet, arguments)?, snippet)));
+    match bound {
+        Err(error) => failed(Vec::new(), None, error.to_string()),
+        Ok(((values, missing), snippet)) => match render(&snippet, &values) {
+            Ok(code) => SnippetPreview { code: Some(code), missing, problem: None },
+            Err(error) => failed(missing, error.line().map(|line| line as u32), explain(&error)),
+        },
+    }
+}
+
+/// Each parameter's value, and the required ones that were not given. Those have their name for a value.
+fn bind(name: &str, snippet: &Snippet, text: &str) -> Result<(IndexMap<String, Value>, Vec<String>)> {
     if text.contains([VALUE_START, VALUE_END]) {
         return Err(Error::invalid("A snippet's values cannot hold the noncharacters U+FDD0 and U+FDD1"));
     }
@@ -152,20 +178,15 @@ fn bind(name: &str, snippet: &Snippet, text: &str) -> Result<IndexMap<String, Va
                 text.to_lowercase().parse().map_or(Value::String(text), Value::Bool)
             }
             (Some((_, text)), _) => text.into(),
-            (None, default) => {
-                missing.extend(param.is_required().then(|| format!("\"{key}\"")));
-                default.clone().unwrap_or_else(|| "".into())
+            (None, _) if param.is_required() => {
+                missing.push(key.clone());
+                key.as_str().into()
             }
+            (None, default) => default.clone().unwrap_or_else(|| "".into()),
         };
         values.insert(key.clone(), value);
     }
-    if !missing.is_empty() {
-        return Err(Error::new(
-            ErrorCode::MissingParameters,
-            format!("Missing required parameters: [{}]", missing.join(", ")),
-        ));
-    }
-    Ok(values)
+    Ok((values, missing))
 }
 
 #[test]

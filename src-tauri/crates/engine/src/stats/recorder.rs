@@ -43,6 +43,7 @@ impl Engine {
                 "store",
                 self.store().and_then(|store| store.record(&batch)).err().map(|error| error.to_string()),
             );
+            self.announce(pegboard_api::EngineEvent::HistoryChanged);
         }
     }
 
@@ -53,6 +54,7 @@ impl Engine {
             let kept_ms = snapshot.config().stats.retention_days.saturating_mul(24 * HOUR_MS as u64);
             self.store()?.forget_history_before(now.saturating_sub_unsigned(kept_ms))?;
             self.store()?.evict_results(snapshot.retention(), now)?;
+            self.announce(pegboard_api::EngineEvent::ResultsChanged);
         }
         Ok(())
     }

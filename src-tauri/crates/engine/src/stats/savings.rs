@@ -40,8 +40,8 @@ impl Run {
         if self.client.role != Role::Agent {
             return (0, Vec::new());
         }
-        let answers = &self.ledger.lock().answers;
-        let total: i64 = answers.values().map(|(_, tokens)| tokens).sum();
+        let ledger = self.ledger.lock();
+        let (answers, total) = (&ledger.answers, ledger.answer_tokens());
         let mut unshared = reply_tokens;
         let share = |(at, (tool, &(count, tokens))): (usize, (&String, &(i64, i64)))| {
             let its_part_of_reply = (reply_tokens as f64 * tokens as f64 / total.max(1) as f64) as i64;

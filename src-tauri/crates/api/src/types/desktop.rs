@@ -1,0 +1,16 @@
+//! What only the desktop app can do.
+
+wire_types! {
+    pub struct KnownConfig {
+        pub path: String,
+        /// The one that the window shows.
+        pub is_current: bool,
+        pub is_default: bool,
+        /// The AI clients of its engine. None when no engine runs.
+        pub clients: Option<Vec<String>>,
+    }
+
+    pub struct ConfigPath { pub path: String }
+
+    pub struct Switch { pub enabled: bool }
+}

@@ -1,0 +1,53 @@
+//! The engine as a whole.
+
+use crate::{Diagnostic, Severity};
+
+wire_types! {
+    pub struct NoParams {}
+
+    #[serde(tag = "type", rename_all = "snake_case")]
+    pub enum EngineEvent {
+        /// A server's switch, state or tools changed.
+        ServersChanged,
+        /// The config was read again, with or without success.
+        ConfigChanged,
+        ClientsChanged,
+        /// Runs were added to the history and the statistics.
+        HistoryChanged,
+        ResultsChanged,
+        /// The search model's download or the embedding of tools went on.
+        SearchChanged,
+        /// Sent only to the client that started the run.
+        RunProgress { run_id: String, tool: String, progress: f64, total: Option<f64>, message: Option<String> },
+        /// Events were missed, or another engine took over: fetch everything again.
+        Resync,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum EngineHost { App, Headless }
+
+    pub struct EngineStatus {
+        pub version: String,
+        pub pid: u32,
+        pub host: EngineHost,
+        pub config_path: String,
+        pub data_dir: String,
+        /// The names of the connected AI clients.
+        pub clients: Vec<String>,
+        /// False while the file is broken and the last good config is in force.
+        pub config_applied: bool,
+        pub diagnostics: Vec<Diagnostic>,
+    }
+
+    pub struct StopRequest {
+        /// Let runs in flight end first.
+        #[serde(default)]
+        pub drain: bool,
+    }
+
+    pub struct UiAddress { pub url: String }
+
+    /// One line of `pegboard doctor`. No severity means that all is well.
+    pub struct Finding { pub subject: String, pub severity: Option<Severity>, pub message: String }
+}

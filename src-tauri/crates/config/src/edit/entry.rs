@@ -1,0 +1,95 @@
+//! Creating, changing, renaming and deleting a named entry, in the files that hold it.
+
+use std::path::PathBuf;
+
+use pegboard_api::{Error, ErrorCode, Result};
+use serde_json::Value;
+
+use super::change::{Action, Change, save};
+use crate::Loaded;
+use crate::node::Node;
+
+#[derive(Clone, Copy)]
+pub enum Section {
+    Servers,
+    Snippets,
+    Aliases,
+}
+
+pub struct Named {
+    pub name: String,
+    pub value: Value,
+}
+
+/// A file, and the top-level key under which it has the entry.
+type Holder = (PathBuf, &'static str);
+
+impl Section {
+    fn key_and_noun(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Servers => ("servers", "a server"),
+            Self::Snippets => ("snippets", "a snippet"),
+            Self::Aliases => ("alias", "an alias"),
+        }
+    }
+
+    /// Weakest first. A bundled entry has none.
+    fn holders(self, loaded: &Loaded, name: &str) -> Vec<Holder> {
+        let (key, _) = self.key_and_noun();
+        if let Self::Servers = self {
+            let origins = loaded.server_origins.get(name).into_iter().flatten();
+            return origins.map(|origin| (origin.file.clone(), origin.section)).collect();
+        }
+        let holds = |file: &&PathBuf| {
+            Node::read(file).is_ok_and(|tree| tree.get(key).is_some_and(|all| all.get(name).is_some()))
+        };
+        let mut files: Vec<_> = loaded.files.iter().filter(holds).collect();
+        files.sort_by_key(|file| file.to_str() == loaded.file_of(key, name));
+        files.into_iter().map(|file| (file.clone(), key)).collect()
+    }
+
+    /// Where a value has to be written to take effect.
+    pub fn strongest_holder(self, loaded: &Loaded, name: &str) -> Holder {
+        self.holders(loaded, name).pop().unwrap_or_else(|| (loaded.files[0].clone(), self.key_and_noun().0))
+    }
+
+    /// The caller has checked that the config still holds `before`.
+    pub fn edit(self, loaded: &Loaded, before: Option<Named>, after: Option<Named>) -> Result<()> {
+        let (key, noun) = self.key_and_noun();
+        let new_name = after.as_ref().map(|after| after.name.as_str());
+        let new_name = new_name.filter(|name| before.as_ref().is_none_or(|before| before.name != *name));
+        if let Some(name) = new_name.filter(|name| loaded.file_of(key, name).is_some()) {
+            return Err(Error::new(
+                ErrorCode::Conflict,
+                format!("The config already has {noun} named {name}"),
+            )
+            .hint("Choose another name, or remove it first."));
+        }
+        let Some(before) = &before else {
+            let Some(Named { name, value }) = &after else { return Ok(()) };
+            return save(&loaded.files[0], &[Change::set(&[key, name], value.clone())]);
+        };
+        let mut holders = self.holders(loaded, &before.name);
+        if holders.is_empty() && (after.is_none() || new_name.is_some()) {
+            return Err(Error::invalid(format!("{} comes with the bundled {key}.yaml", before.name))
+                .hint(format!("Disable it, or take {key}.yaml out of `include`.")));
+        }
+        if holders.is_empty() {
+            holders.push(self.strongest_holder(loaded, &before.name));
+        }
+        // The strongest goes first, since it has the most that can fail.
+        for (rank, (file, section)) in holders.iter().rev().enumerate() {
+            let path = vec![*section, &before.name];
+            let mut changes = match &after {
+                Some(after) => Change::between(&path, &before.value, &after.value),
+                None => vec![Change { path: path.clone(), action: Action::Remove }],
+            };
+            changes.retain(|change| rank == 0 || matches!(change.action, Action::Remove));
+            changes.extend(new_name.map(|name| Change { path, action: Action::Rename(name) }));
+            if !changes.is_empty() {
+                save(file, &changes)?;
+            }
+        }
+        Ok(())
+    }
+}

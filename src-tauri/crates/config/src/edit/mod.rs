@@ -1,0 +1,41 @@
+//! Edits that keep comments, order and layout. Each is checked by reading its own output before it is saved.
+
+mod block;
+mod change;
+mod entry;
+mod file;
+mod flow;
+mod servers;
+mod shortcuts;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+pub use file::{read_text, replace_text};
+use pegboard_api::{Error, ErrorCode, Result};
+pub(crate) use servers::definition;
+pub use servers::{add_server, edit_denials, edit_server, read_server, remove_server, set_server_enabled};
+pub use shortcuts::{edit_alias, edit_snippet, read_snippet, to_snippet};
+
+use crate::Loaded;
+
+fn current(main_file: &Path) -> Result<Loaded> {
+    let loaded = crate::load(main_file);
+    match loaded.diagnostics.first().filter(|_| loaded.broken) {
+        Some(problem) => {
+            Err(Error::new(ErrorCode::Conflict, problem.to_string()).hint("Fix the config, then try again."))
+        }
+        None => Ok(loaded),
+    }
+}
+
+fn cannot_edit(cause: impl std::fmt::Display) -> Error {
+    Error::new(ErrorCode::Conflict, format!("The edit cannot be made safely: {cause}"))
+        .hint("The file is unchanged. Make this change in a text editor.")
+}
+
+fn changed_meanwhile(what: &str) -> Error {
+    Error::new(ErrorCode::Conflict, format!("{what} was changed elsewhere after you opened it"))
+        .hint("Nothing was saved. Look at the other version, then save again.")
+}

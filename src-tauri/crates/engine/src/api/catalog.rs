@@ -1,0 +1,114 @@
+//! Packs, tools, snippets and aliases as the window shows them.
+
+use std::time::Duration;
+
+use pegboard_api::*;
+use pegboard_config::edit;
+
+use crate::registry::{Pack, Tool};
+use crate::run::Run;
+use crate::snapshot::Snapshot;
+use crate::snippets;
+
+impl Snapshot {
+    pub(super) fn pack_view(&self, pack: &Pack) -> PackView {
+        let row = |tool: &std::sync::Arc<Tool>| ToolRow {
+            name: tool.name.clone(),
+            summary: tool.summary(),
+            safety: tool.safety(),
+            enabled: self.refusal(tool).is_none(),
+        };
+        PackView {
+            name: pack.name.clone(),
+            call_as: pack.call_as.clone(),
+            description: pack.description.clone(),
+            instructions: pack.source.instructions(),
+            state: pack.server.as_ref().map(|server| server.upstream.status().state),
+            tools: pack.tools().all.iter().map(row).collect(),
+        }
+    }
+
+    /// By the exact name that the window was given.
+    pub(super) fn listed_tool(&self, name: &str) -> Result<(&Pack, std::sync::Arc<Tool>)> {
+        let (pack_name, tool_name) = name.split_once('.').unwrap_or_default();
+        let pack = self.registry.packs.iter().find(|pack| pack.call_as == pack_name);
+        pack.and_then(|pack| Some((pack, pack.tools().find(tool_name).ok()??))).ok_or_else(|| {
+            Error::not_found(format!("No tool is named {}", text::clip(name, 100)))
+                .hint("Its server may be off.")
+        })
+    }
+
+    pub(super) fn tool_detail(&self, tool: &Tool) -> ToolDetail {
+        let parameters = tool.parameters().required_first().map(|parameter| ParameterView {
+            name: parameter.name.clone(),
+            call_as: parameter.call_as.clone(),
+            required: parameter.required,
+            schema: parameter.schema.clone(),
+        });
+        ToolDetail {
+            name: tool.name.clone(),
+            wire_name: tool.definition.name.clone(),
+            pack: tool.pack.clone(),
+            description: tool.definition.description.clone(),
+            signature: tool.signature(),
+            safety: tool.safety(),
+            parameters: parameters.collect(),
+            input_schema: tool.definition.input_schema.clone(),
+            output_schema: tool.definition.output_schema.clone(),
+            refusal: self.refusal(tool),
+        }
+    }
+}
+
+pub(super) fn snippet_views(loaded: &pegboard_config::Loaded) -> Vec<SnippetView> {
+    let view = |name: &String| {
+        let snippet = loaded.config.snippets.get(name);
+        let problem = loaded.bad_snippets.get(name).map(|problem| problem.message.clone());
+        Some(SnippetView {
+            entry: edit::read_snippet(loaded, name)?,
+            file: loaded.file_of("snippets", name).unwrap_or_default().into(),
+            example: snippet.map_or_else(|| format!("${name}"), |snippet| snippets::example(name, snippet)),
+            problem: problem.or_else(|| snippets::check(snippet?).err()),
+        })
+    };
+    let mut views: Vec<_> =
+        loaded.config.snippets.keys().chain(loaded.bad_snippets.keys()).filter_map(view).collect();
+    views.sort_by(|a, b| a.entry.name.cmp(&b.entry.name));
+    views
+}
+
+/// Adds or removes the rule that names exactly this tool.
+pub(super) fn switch_tool(file: &std::path::Path, pack: &Pack, tool: &Tool, enabled: bool) -> Result<()> {
+    // A rule is a pattern, and the Python spelling never holds a wildcard.
+    let wire_name = tool.definition.name.as_str();
+    let name = if wire_name.contains(['*', '?', '[']) { tool.bare_name() } else { wire_name };
+    let rules = match pack.server {
+        Some(_) => vec![name.to_owned(), tool.bare_name().to_owned()],
+        None => vec![format!("{}:{name}", pack.name), tool.name.clone()],
+    };
+    edit::edit_denials(file, pack.server.as_ref().map(|_| pack.name.as_str()), |denials| {
+        denials.retain(|rule| !rules.contains(rule));
+        denials.extend((!enabled).then(|| rules[0].clone()));
+    })
+}
+
+impl Run {
+    pub(super) async fn alias_view(&self, name: &str, target: &str) -> AliasView {
+        let snapshot = self.snapshot();
+        let hidden = snapshot.registry.packs.iter().any(|pack| pack.call_as == name);
+        // A server that is still starting may yet have the tool, so there is nothing to report.
+        let problem = match tokio::time::timeout(Duration::ZERO, self.resolve(&snapshot, name)).await {
+            _ if hidden => Some(format!("The pack {name} has the same name")),
+            Ok(Ok((_, tool))) => {
+                snapshot.refusal(&tool).map(|rule| format!("{} is not allowed: {rule}", tool.name))
+            }
+            Ok(Err(error)) => Some(error.message),
+            Err(_) => None,
+        };
+        AliasView {
+            entry: AliasEntry { name: name.into(), target: target.into() },
+            file: snapshot.loaded.file_of("alias", name).unwrap_or_default().into(),
+            problem,
+        }
+    }
+}

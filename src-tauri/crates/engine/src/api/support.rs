@@ -1,0 +1,97 @@
+//! What several commands share.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use pegboard_api::{EngineEvent, Error, Result, ServerOverride, ServerView, StatsRequest};
+use pegboard_store::{Store, StoredResult};
+use tokio::task::block_in_place;
+
+use super::Session;
+use crate::registry::{McpServer, Pack};
+use crate::run::Run;
+use crate::stats::Summary;
+
+impl Session {
+    /// The reload is not left to the watcher, so that the change is in force when the caller hears of it.
+    pub(super) fn edit_config<T>(&self, edit: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+        let engine = &self.member.engine;
+        block_in_place(|| {
+            let _one_at_a_time = engine.editing.lock();
+            edit(&engine.paths.config).inspect(|_| drop(engine.reload()))
+        })
+    }
+
+    pub(super) fn view(&self, pack: &Pack, server: &McpServer, tool_count: usize) -> ServerView {
+        let (status, clients) = (server.upstream.status(), self.member.engine.clients.borrow().clone());
+        let overrides = clients.iter().filter_map(|client| {
+            let enabled = client.overrides.lock().get(&pack.name).copied()?;
+            Some(ServerOverride { client: client.name(), enabled })
+        });
+        ServerView {
+            name: pack.name.clone(),
+            call_as: pack.call_as.clone(),
+            transport: server.config.transport_name().into(),
+            target: server.config.target(),
+            description: pack.description.clone(),
+            enabled: server.config.enabled,
+            state: status.state,
+            error: status.error,
+            stderr: server.upstream.log(),
+            tool_count,
+            pid: status.pid,
+            overrides: overrides.collect(),
+        }
+    }
+
+    /// For editors. The snapshot would show a broken entry as it was when it last worked.
+    pub(super) fn as_saved(&self) -> Arc<pegboard_config::Loaded> {
+        let loaded = pegboard_config::load(&self.member.engine.paths.config);
+        if loaded.broken { self.member.engine.snapshot().loaded.clone() } else { Arc::new(loaded) }
+    }
+
+    /// As they are on disk now, which a broken config's snapshot would not tell.
+    pub(super) fn config_files(&self) -> Vec<PathBuf> {
+        let files = pegboard_config::load(&self.member.engine.paths.config).files;
+        indexmap::IndexSet::<_>::from_iter(files).into_iter().filter(|file| file.is_file()).collect()
+    }
+
+    /// The editor reaches no other file.
+    pub(super) fn config_file(&self, path: &str) -> Result<PathBuf> {
+        self.config_files().into_iter().find(|file| file == Path::new(path)).ok_or_else(|| {
+            Error::not_found(format!("{path} is not a file of this config"))
+                .hint("It may have left `include`.")
+        })
+    }
+
+    pub(super) fn change_result(
+        &self,
+        handle: &str,
+        change: impl FnOnce(&Store, StoredResult) -> Result<()>,
+    ) -> Result<()> {
+        let engine = &self.member.engine;
+        block_in_place(|| change(engine.store()?, engine.stored_result(handle)?))?;
+        engine.announce(EngineEvent::ResultsChanged);
+        Ok(())
+    }
+
+    pub(super) fn read_history<T>(&self, read: impl FnOnce(&Store) -> Result<T>) -> Result<T> {
+        block_in_place(|| {
+            self.member.engine.flush_history();
+            read(self.member.engine.store()?)
+        })
+    }
+
+    pub(super) fn summarize<T>(
+        &self,
+        request: &StatsRequest,
+        present: impl FnOnce(&Summary) -> Result<T>,
+    ) -> Result<T> {
+        block_in_place(|| present(&self.member.engine.summary(request.period.parse()?, &request.tool)?))
+    }
+
+    /// For work of our own, which is neither followed nor recorded.
+    pub(super) fn quiet_run(&self) -> Run {
+        Run::new(&self.member, Arc::new(|_, _| {}))
+    }
+}
