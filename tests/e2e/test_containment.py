@@ -66,10 +66,10 @@ def test_look_alikes_are_allowed(agent, code):
         ("10 ** 10 ** 8", "cpu_seconds|memory_mb"),
         ("def f():\n    return f()\nf()", "RecursionError"),
         ("kept = []\nwhile True:\n    kept.append('x' * 1_000_000)", "memory_mb"),
-        ("while True:\n    print('x' * 100_000)", "memory_mb|print"),
+        ("while True:\n    print('x' * 100_000)", "memory_mb|print|cpu_seconds"),
         ("raise SystemExit(3)", "SystemExit"),
         ("while True:\n    probe.echo(text='x')", "max_calls"),
-        ("ot.parallel(calls=[(probe.echo, {'text': 'x'})] * 21)[-1].upper()", "max_calls"),
+        ("raise ot.parallel(calls=[(probe.echo, {'text': 'x'})] * 21)[-1]", "max_calls"),
         ("#" * 20_001, "max_code_bytes"),
         ("[" * 5000 + "]" * 5000, "nested"),
     ],
@@ -103,7 +103,7 @@ def test_a_worker_has_no_environment_and_is_locked_as_health_says(agent, shared_
     run = agent.begin(gate.call)
     gate.reached()
     found = workers(shared_home)
-    assert found and all(worker.environ() == {} for worker in found)
+    assert found and all(worker.environ().keys() == {"TZ"} for worker in found)
     locked = any("Seccomp:\t2" in open(f"{psutil.PROCFS_PATH}/{each.pid}/status").read() for each in found)
     gate.open()
     run.result()

@@ -45,7 +45,7 @@ def config(shared_home):
 
 
 SHOP = {"name": "my_shop", "description": "A shop"}
-SERVER = {"name": "my-shop", "type": "stdio", "enabled": True, "status": "connected"}
+SERVER = {"name": "my-shop", "type": "stdio", "enabled": True, "status": "connected", "state": "connected"}
 ORDER_INFO = {"name": TOOL_NAMES[1], "description": "Orders a product."}
 BUY = {"name": "buy", "description": "Purchase one thing"}
 
@@ -74,7 +74,16 @@ BUY = {"name": "buy", "description": "Purchase one thing"}
         ("servers(info='min')", ["closed", "my-shop"]),
         (
             "servers()",
-            [{"name": "closed", "type": "stdio", "enabled": False, "status": "disconnected"}, SERVER],
+            [
+                {
+                    "name": "closed",
+                    "type": "stdio",
+                    "enabled": False,
+                    "status": "disconnected",
+                    "state": "disabled",
+                },
+                SERVER,
+            ],
         ),
         ("aliases(info='min')", ["about", "order"]),
         ("aliases(pattern='PLACE')", [{"name": "order", "target": TOOL_NAMES[1]}]),

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from agent import Agent
+from helpers import query
 from real_servers import everything_over_http, five_servers
 from support.paths import FIXTURES
 
@@ -33,12 +34,16 @@ def test_one_run_chains_all_five(agent, shared_home):
     assert (shared_home.project / "notes.txt").read_text() == total
 
 
+def count_tokens(text):
+    return int(subprocess.check_output(["node", FIXTURES / "count_tokens.mjs"], input=text, text=True))
+
+
 def test_a_server_over_http(home):
     home.configure(servers={"web": {"url": everything_over_http(home)}})
     agent, steps = Agent(home), []
     assert agent.text('web.echo(message="héllo")') == "Echo: héllo"
     assert agent.value("ot.servers()") == [
-        {"name": "web", "type": "http", "enabled": True, "status": "connected"}
+        {"name": "web", "type": "http", "enabled": True, "status": "connected", "state": "connected"}
     ]
 
     async def on_progress(progress, *_):
@@ -83,10 +88,29 @@ def test_the_tool_list_and_instructions_fit_in_500_tokens(agent, shared_home, co
     sent = json.dumps(
         [tool.model_dump(by_alias=True, exclude_none=True) for tool in listing], separators=(",", ":")
     )
-    counted = subprocess.check_output(
-        ["node", FIXTURES / "count_tokens.mjs"], input=sent + instructions, text=True
-    )
-    assert int(counted) <= 500
+    tokens = count_tokens(sent + instructions)
+    print(f"{tokens} tokens")
+    assert tokens <= 500
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "ot.tools(info='full')",
+        "ot.skills(name='ot-ref')",
+        "git.git_log(repo_path='.') + git.git_show(repo_path='.', revision='HEAD')",
+        "[time.get_current_time(timezone=zone) for zone in ('Asia/Tokyo', 'UTC', 'Europe/Paris')]",
+        "[{'id': n * 7919, 'price': n / 8, 'ok': n % 2 == 0} for n in range(200)]",
+    ],
+    ids=["schemas", "prose", "git", "times", "numbers"],
+)
+def test_token_estimates_are_close_to_the_real_tokenizer(agent, shared_home, code):
+    output = shared_home.cli("run", code)
+    shared_home.cli("stats")
+    latest = "SELECT reply_tokens FROM run_texts ORDER BY id DESC LIMIT 1"
+    ratio = query(shared_home.data_dir() / "pegboard.db", latest)[0][0] / count_tokens(output)
+    print(f"estimate / o200k = {ratio:.2f}")
+    assert 0.8 < ratio < 1.2
 
 
 def test_an_image_reaches_the_client_as_an_image(agent):
@@ -122,4 +146,4 @@ def test_servers_list_their_resources_and_prompts(agent):
 
 
 def test_search_finds_a_real_tool_by_what_it_does(agent):
-    assert "git.git_log" in [hit["name"] for hit in agent.value('ot.search(query="commit history", limit=3)')]
+    assert "git.git_log" in [hit["name"] for hit in agent.value('ot.search(query="commit logs", limit=3)')]

@@ -81,7 +81,7 @@ def test_a_value_inside_a_string_literal_stays_text(agent, literal):
         ("$g q=a colour=red", ["colour", '$g query="..." count=5']),
         ("$wrods q=a", ["words"]),
         ("$undefined", ["undefined"]),
-        ("$unclosed", ["unclosed", "syntax"]),
+        ("$unclosed", ["unclosed", "unexpected end of block, on line 1"]),
         ("$endless", ["endless"]),
         ("$forbidden", ["SecurityError"]),
     ],

@@ -38,12 +38,12 @@ def test_totals_count_each_call_as_soon_as_it_returns(home, client):
     client.error("probe.refuse(message='no')")
     stats = Agent(home, "other").value("probe.echo(text='x')\not.stats(tool='PROBE', info='full')")
     assert [stats[key] for key in ("total_calls", "error_count", "success_rate")] == [5, 1, 80]
-    assert [(each["tool"], each["total_calls"]) for each in stats["tools"]] == [
+    assert [(each["tool"], each["calls"]) for each in stats["tools"]] == [
         ("probe.echo", 4),
         ("probe.refuse", 1),
     ]
     assert all(0 < each["p50_ms"] <= each["p95_ms"] for each in stats["tools"])
-    assert {each["client"]: each["total_calls"] for each in stats["clients"]} == {"editor": 4, "other": 1}
+    assert {each["client"]: each["calls"] for each in stats["clients"]} == {"editor": 4, "other": 1}
     # Three calls in one run are two round trips fewer.
     assert stats["time_saved_ms"] == 2000
     assert client.value("ot.stats()")["total_runs"] == 3

@@ -171,6 +171,10 @@ fn refusal(engine: &Engine, hello: &Hello) -> Option<Error> {
 }
 
 async fn converse(engine: Arc<Engine>, stream: Stream) -> io::Result<()> {
+    // An engine that is stopping must not pass for its successor.
+    if engine.runs.is_closed() {
+        return Ok(());
+    }
     let (reader, mut writer) = tokio::io::split(stream);
     let (mut reader, mut line) = (BufReader::new(reader), String::new());
     timeout(GREETING_PATIENCE, (&mut reader).take(MAX_REQUEST_BYTES as u64).read_line(&mut line)).await??;

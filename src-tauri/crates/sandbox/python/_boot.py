@@ -1,6 +1,7 @@
 """Makes the standard library importable in an interpreter that has no operating system."""
 
 import _io
+import builtins
 import sys
 import time
 
@@ -10,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
     from types import ModuleType
+    from typing import Any
 
 
 class OwnModules:
@@ -45,6 +47,15 @@ class Discard(Output):
     write = staticmethod(lambda text: len(text))
 
 
+def round(number: "Any", ndigits: "Any" = None) -> "Any":
+    """RustPython scales a float before rounding it, which turns 2.675 (a little less, in binary) into 2.68."""
+    if type(number) is float and type(ndigits) is int and 0 <= ndigits < 400:
+        return float(f"{number:.{ndigits}f}")
+    return scaled_round(number, ndigits)
+
+
+scaled_round = builtins.round
+vars(builtins).update(round=round)
 sys.meta_path.insert(0, OwnModules())
 sys.modules["__main__"] = type(sys)("__main__")
 vars(sys).update(stdout=Output(), stderr=Discard())

@@ -1,4 +1,4 @@
-//! BM25 with weighted fields, and typo tolerance for the words of names.
+//! BM25F, which weighs each field and its length apart, and typo tolerance for the words of names.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -8,8 +8,8 @@ use crate::{Document, words};
 
 const K1: f32 = 1.2;
 const B: f32 = 0.75;
-const NAME_WEIGHT: f32 = 2.0;
-const DETAILS_WEIGHT: f32 = 0.3;
+/// Of the name, the description and the details.
+const FIELD_WEIGHTS: [f32; 3] = [2.0, 1.0, 0.3];
 /// A guess at a misspelt word counts for less than the word.
 const TYPO_WEIGHT: f32 = 0.5;
 
@@ -35,36 +35,35 @@ impl Lexical {
         let (stemmer, stop_words) =
             (Stemmer::create(Algorithm::English), HashSet::<_>::from_iter(words::stop_words()));
         // Stemming is the slow part, so each word is stemmed once, after counting.
-        let mut by_word: HashMap<String, Vec<(usize, f32)>> = HashMap::new();
+        let mut by_word: HashMap<String, Vec<(usize, usize)>> = HashMap::new();
         let (mut lengths, mut name_words) = (Vec::new(), BTreeSet::new());
         for (index, Document { name, description, details }) in documents.into_iter().enumerate() {
             name_words.extend(words_of(name));
-            let mut length = 0.0;
-            for (text, weight) in [(name, NAME_WEIGHT), (description, 1.0), (details, DETAILS_WEIGHT)] {
+            let mut length = [0f32; 3];
+            for (field, text) in [name, description, details].into_iter().enumerate() {
                 for word in words_of(text).into_iter().filter(|word| !stop_words.contains(word.as_str())) {
-                    by_word.entry(word).or_default().push((index, weight));
-                    length += weight;
+                    by_word.entry(word).or_default().push((index, field));
+                    length[field] += 1.0;
                 }
             }
             lengths.push(length);
         }
+        let count = lengths.len() as f32;
+        let averages = [0, 1, 2].map(|field| lengths.iter().map(|length| length[field]).sum::<f32>() / count);
+        let weigh = |(index, field): (usize, usize)| {
+            (index, FIELD_WEIGHTS[field] / (1.0 - B + B * lengths[index][field] / averages[field]))
+        };
         let mut postings: HashMap<String, Vec<(usize, f32)>> = HashMap::new();
         for (word, uses) in by_word {
-            postings.entry(stemmer.stem(&word).into_owned()).or_default().extend(uses);
+            postings.entry(stemmer.stem(&word).into_owned()).or_default().extend(uses.into_iter().map(weigh));
         }
-        let count = lengths.len() as f32;
-        let average_length = lengths.iter().sum::<f32>() / count;
         for uses in postings.values_mut() {
             uses.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
             let holders: Vec<_> = uses.chunk_by(|a, b| a.0 == b.0).collect();
             let rarity = (1.0 + (count - holders.len() as f32 + 0.5) / (holders.len() as f32 + 0.5)).ln();
             let score = |uses: &[(usize, f32)]| {
                 let (index, frequency) = (uses[0].0, uses.iter().map(|(_, weight)| weight).sum::<f32>());
-                (
-                    index,
-                    rarity * frequency * (K1 + 1.0)
-                        / (frequency + K1 * (1.0 - B + B * lengths[index] / average_length)),
-                )
+                (index, rarity * frequency * (K1 + 1.0) / (frequency + K1))
             };
             *uses = holders.into_iter().map(score).collect();
         }

@@ -1,9 +1,10 @@
 //! From names and prose to words.
 
-const STOP_WORDS: &str = "a about am an and any are as at be been being but by can could did do does for from had \
-    has have he her here him his how i if in into is it its just me my of on or our please s she should so some \
-    such t than that the their them then there these they this those to us very was we were what when where which \
-    while who whom why will with would you your";
+const STOP_WORDS: &str = "a about again all am an and any are as at be because been being both but by can \
+    could did do does during each few for from further had has have he her here him his how i if in into is \
+    it its itself just me more most my myself no nor not now of on once only or other our ours own please s \
+    same she should so some such t than that the their them then there these they this those through to too \
+    until us very was we were what when where which while who whom why will with would you your";
 
 pub fn stop_words() -> impl Iterator<Item = &'static str> {
     STOP_WORDS.split_whitespace()

@@ -44,8 +44,8 @@ impl Handler for Session {
 
     async fn stop(&self, request: StopRequest) -> Result<()> {
         let engine = self.member.engine.clone();
+        engine.runs.close();
         tokio::spawn(async move {
-            engine.runs.close();
             if request.drain {
                 tokio::time::timeout(DRAIN_PATIENCE, engine.runs.wait()).await.ok();
             }
