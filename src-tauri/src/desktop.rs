@@ -114,6 +114,15 @@ impl DesktopHandler for Desktop {
         chosen.map_or(Ok(false), |file| self.adopt(&file).map(|()| true))
     }
 
+    async fn open_link(&self, pegboard_api::Link { url }: pegboard_api::Link) -> Result<()> {
+        let url = tauri::Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        open::that_detached(url.ok_or_else(|| Error::invalid("Only web addresses can be opened"))?.as_str())
+            .map_err(|error| {
+                Error::unavailable(format!("No browser could be opened: {error}"))
+                    .hint("Copy the address into one.")
+            })
+    }
+
     async fn starts_at_login(&self, _: NoParams) -> Result<bool> {
         self.0.autolaunch().is_enabled().map_err(Error::internal)
     }

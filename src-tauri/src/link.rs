@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use pegboard_api::{EngineEvent, EngineHost, Error, Result, StopRequest};
+use pegboard_api::{EngineEvent, EngineHost, Error, NoParams, Result, StopRequest};
 use pegboard_ipc::{ApiClient, Paths, Role, api_client, connect};
 use tauri::{AppHandle, Emitter};
 use tokio::sync::{Notify, watch};
@@ -109,6 +109,11 @@ impl Link {
             if matches!(event, EngineEvent::ServersChanged | EngineEvent::ConfigChanged | EngineEvent::Resync)
             {
                 self.changed.notify_one();
+            }
+            if event == EngineEvent::QuestionsChanged
+                && client.list_questions(NoParams {}).await.is_ok_and(|open| !open.is_empty())
+            {
+                crate::window::call_for_attention(app);
             }
             app.emit("engine-event", event).ok();
             next = tokio::select! {

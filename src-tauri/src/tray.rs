@@ -73,7 +73,7 @@ async fn export_stats(app: AppHandle) {
 }
 
 fn state_in_words(server: &ServerView) -> String {
-    let state = if server.enabled { server.state.to_string() } else { "off".into() };
+    let state = if server.enabled { server.state.to_string().replace('_', " ") } else { "off".into() };
     match server.overrides.iter().find(|other| other.enabled != server.enabled) {
         Some(other) => {
             format!("{state}, but {} for {}", if other.enabled { "on" } else { "off" }, plain(&other.client))
@@ -154,8 +154,10 @@ impl Tray {
             item.set_checked(server.enabled)?;
             item.set_text(format!("{} — {}", plain(&server.name), state_in_words(server)))?;
         }
-        let has_trouble =
-            !status.config_applied || servers.iter().any(|server| server.state == ServerState::Failed);
+        let has_trouble = !status.config_applied
+            || servers
+                .iter()
+                .any(|server| matches!(server.state, ServerState::Failed | ServerState::NeedsLogin));
         if std::mem::replace(&mut self.shows_trouble, has_trouble) != has_trouble {
             self.icon.set_icon(Some(if has_trouble { TROUBLE_ICON } else { ICON }))?;
         }

@@ -8,6 +8,16 @@ pub fn show(app: &AppHandle) {
     }
 }
 
+/// Shows the window without taking the keyboard from what the user is typing in.
+pub fn call_for_attention(app: &AppHandle) {
+    if let Some(window) = app.get_webview_window("main") {
+        window
+            .show()
+            .and_then(|()| window.request_user_attention(Some(tauri::UserAttentionType::Informational)))
+            .ok();
+    }
+}
+
 /// Without a tray there would be no way back, so then closing quits.
 pub fn hide_on_close(window: &Window, event: &WindowEvent) {
     if let WindowEvent::CloseRequested { api, .. } = event {

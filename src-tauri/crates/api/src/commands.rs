@@ -70,6 +70,30 @@ commands! {
     /// Saves nothing. A server that the text does not name has an empty name.
     parse_servers(PastedServers) -> Vec<ServerEntry>;
 
+    /// The last 300 entries, oldest first.
+    server_log(ServerName) -> Vec<LogEntry>;
+    /// Starts an idle server.
+    server_offers(ServerName) -> ServerOffers;
+    /// The MCP result, with `contents`.
+    read_resource(ResourceRequest) -> Value;
+    /// The MCP result, with `messages`.
+    get_prompt(PromptRequest) -> Value;
+    /// Returns the page for the user to visit. `ServerView` shows how the login goes on.
+    begin_login(ServerName) -> UiAddress;
+    log_out(ServerName) -> ();
+    list_questions(NoParams) -> Vec<Question>;
+    answer_question(Answer) -> ();
+
+    list_secrets(NoParams) -> Vec<SecretView>;
+    set_secret(SecretChange) -> ();
+    /// All ten, installed or not.
+    list_clients(NoParams) -> Vec<AiClient>;
+    preview_import(ImportSource) -> ImportPreview;
+    /// Returns the names that it added.
+    import_servers(ImportRequest) -> Vec<String>;
+    preview_connection(ConnectRequest) -> ClientChange;
+    change_connection(ConnectRequest) -> ClientChange;
+
     /// The tools that can be called now.
     list_tools(NoParams) -> Vec<ToolView>;
     list_packs(NoParams) -> Vec<PackView>;
@@ -131,6 +155,8 @@ commands! {
     switch_config(ConfigPath) -> ();
     /// Asks for a file and switches to it. Returns false if the user cancelled.
     choose_config(NoParams) -> bool;
+    /// In the user's browser.
+    open_link(Link) -> ();
     starts_at_login(NoParams) -> bool;
     set_start_at_login(Switch) -> ();
 }

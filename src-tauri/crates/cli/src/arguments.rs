@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use pegboard_ipc::Exposure;
 
 /// One `run` tool over all your MCP servers. With no command, serves MCP on stdio for an AI client.
 #[derive(Parser)]
@@ -17,8 +18,37 @@ pub struct Cli {
     /// How to print results
     #[arg(long, global = true, value_enum, ignore_case = true, default_value = "table")]
     pub format: Format,
+    #[command(flatten)]
+    pub showing: Showing,
     #[command(subcommand)]
     pub command: Option<Command>,
+}
+
+/// What an AI client is shown.
+#[derive(Args)]
+pub struct Showing {
+    /// Show the AI client one `run` tool, or every server's own tools, resources and prompts
+    #[arg(long, value_enum, ignore_case = true)]
+    pub expose: Option<Expose>,
+    /// Show the AI client this one server, under its own names
+    #[arg(long, value_name = "NAME", conflicts_with = "expose")]
+    pub server: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Expose {
+    Run,
+    Direct,
+}
+
+impl Showing {
+    pub fn exposure(&self) -> Option<Exposure> {
+        match (&self.server, self.expose) {
+            (Some(name), _) => Some(Exposure::Server(name.clone())),
+            (_, Some(Expose::Direct)) => Some(Exposure::Direct),
+            (_, expose) => expose.map(|_| Exposure::Run),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -34,7 +64,7 @@ pub enum Format {
 #[derive(Subcommand)]
 pub enum Command {
     /// Serve MCP on stdio
-    Mcp,
+    Mcp(Showing),
     /// Run Python or a $snippet and print the whole value
     Run {
         /// The command, or - to read it from stdin
@@ -46,6 +76,9 @@ pub enum Command {
         /// Exit when idle, and quietly if an engine already runs
         #[arg(long, hide = true)]
         on_demand: bool,
+        /// Also serve MCP and the API over HTTP, such as on 127.0.0.1:8931
+        #[arg(long, value_name = "ADDR")]
+        http: Option<String>,
     },
     /// Stop the engine and its servers
     Stop,
@@ -56,6 +89,32 @@ pub enum Command {
     /// List and change MCP servers
     #[command(subcommand)]
     Server(ServerCommand),
+    /// Add the MCP servers of your AI clients, or of a file, to the config
+    Import(ImportOptions),
+    /// Add Pegboard to an AI client; with no client, list them
+    Connect {
+        /// claude-desktop, claude-code, cursor, vscode, codex, gemini, windsurf, zed, opencode or cline
+        client: Option<String>,
+        /// Leave on the client's own copies of the servers that Pegboard has
+        #[arg(long)]
+        keep_servers: bool,
+        /// Do not ask
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Undo `connect`
+    Disconnect {
+        client: String,
+        /// Do not ask
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Manage the secrets that the config uses as ${keyring:NAME}
+    #[command(subcommand)]
+    Secret(SecretCommand),
+    /// Manage the bearer tokens of HTTP clients
+    #[command(subcommand)]
+    Token(TokenCommand),
     /// Show calls, errors and savings
     Stats {
         #[arg(long, default_value = "all", ignore_case = true, value_parser = ["all", "day", "week", "month"])]
@@ -111,6 +170,62 @@ pub enum ServerCommand {
     Disable { name: String },
     /// Restart a server
     Restart { name: String },
+    /// Show a server's stderr and latest messages
+    Logs {
+        name: String,
+        /// Keep printing as more arrive
+        #[arg(long, short)]
+        follow: bool,
+    },
+    /// Log in to a server with OAuth, in a browser
+    Login {
+        name: String,
+        /// Only print the address
+        #[arg(long)]
+        no_browser: bool,
+    },
+    /// Forget a server's login
+    Logout { name: String },
+}
+
+#[derive(Args)]
+pub struct ImportOptions {
+    /// A client's file or an onetool.yaml, or - for stdin; by default every installed client and this folder
+    pub file: Option<String>,
+    /// Only show what would be added
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Do not ask
+    #[arg(long, short)]
+    pub yes: bool,
+    /// Write tokens into the config, and not into the secret store
+    #[arg(long)]
+    pub keep_tokens: bool,
+}
+
+#[derive(Subcommand)]
+pub enum SecretCommand {
+    /// Save a secret, typed unseen or read from stdin
+    Set { name: String },
+    /// Show the names, never the values
+    List,
+    /// Delete a secret
+    Remove { name: String },
+}
+
+#[derive(Subcommand)]
+pub enum TokenCommand {
+    /// Make a token and print it, once
+    Create {
+        name: String,
+        /// Let it use the API too, which can change the config
+        #[arg(long)]
+        api: bool,
+    },
+    /// Show the tokens' names
+    List,
+    /// End a token at once
+    Revoke { name: String },
 }
 
 #[derive(Args)]

@@ -27,7 +27,13 @@ pub async fn api(paths: &Paths) -> Result<(ApiClient, UnboundedReceiver<EngineEv
     reach(paths, Role::Cli).await.map(api_client)
 }
 
-pub async fn serve(paths: Paths, on_demand: bool) -> Result<()> {
+pub async fn reload_if_running(paths: &Paths) {
+    if let Ok(Some(connection)) = connect(paths, Role::Cli).await {
+        api_client(connection).0.reload_config(NoParams {}).await.ok();
+    }
+}
+
+pub async fn serve(paths: Paths, on_demand: bool, http: Option<String>) -> Result<()> {
     require_config(&paths)?;
     let config = paths.config.display().to_string();
     let Some(hosted) = pegboard_engine::host(paths, EngineHost::Headless).await? else {
@@ -35,6 +41,18 @@ pub async fn serve(paths: Paths, on_demand: bool) -> Result<()> {
             .hint("See `pegboard status`, or end it with `pegboard stop`.");
         return if on_demand { Ok(()) } else { Err(taken) };
     };
+    if let Some(address) = http {
+        match hosted.listen_on_http(&address).await {
+            Ok(bound) => {
+                complain(format!("MCP is at http://{bound}/mcp, for tokens from `pegboard token create`."))
+            }
+            Err(error) => {
+                hosted.stopper().cancel();
+                hosted.serve(false).await;
+                return Err(error);
+            }
+        }
+    }
     if !on_demand {
         complain(format!("Serving {config}. Stop with Ctrl+C or `pegboard stop`."));
     }
@@ -78,7 +96,12 @@ pub async fn status(paths: &Paths, format: Format) -> Result<()> {
             .diagnostics
             .iter()
             .map(|diagnostic| [diagnostic.severity.to_string(), diagnostic.to_string()]);
-        table(rows.into_iter().map(|(name, value)| [name.into(), value]).chain(problems))
+        table(
+            rows.into_iter()
+                .chain(status.http_url.clone().map(|url| ("HTTP", url)))
+                .map(|(name, value)| [name.into(), value])
+                .chain(problems),
+        )
     })
 }
 

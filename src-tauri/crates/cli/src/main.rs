@@ -2,6 +2,8 @@
 
 mod arguments;
 mod bridge;
+mod clients;
+mod credentials;
 mod engine;
 mod output;
 mod reports;
@@ -14,7 +16,7 @@ use std::process::ExitCode;
 
 use arguments::{Cli, Command, InitCommand, ModelCommand};
 use clap::{CommandFactory, Parser};
-use pegboard_api::{Error, Result};
+use pegboard_api::{ConnectRequest, Error, Result};
 use pegboard_ipc::Paths;
 
 /// Blocking work has threads of its own, so more would only cost memory.
@@ -46,13 +48,33 @@ fn main() -> ExitCode {
 }
 
 /// False when the command has reported a failure in its own words.
-async fn dispatch(Cli { config, secrets, format, command }: Cli) -> Result<bool> {
-    let paths = Paths::resolve(config.as_deref(), secrets.as_deref())?;
+async fn dispatch(Cli { config, secrets, format, showing, command }: Cli) -> Result<bool> {
+    let mut paths = Paths::resolve(config.as_deref(), secrets.as_deref())?;
     match command {
         None if std::io::stdin().is_terminal() => Cli::command().print_help().map_err(Error::internal)?,
-        None | Some(Command::Mcp) => bridge::serve(&paths).await?,
+        None | Some(Command::Mcp(_)) => {
+            let own = if let Some(Command::Mcp(own)) = &command { own.exposure() } else { None };
+            paths.exposure = own.or(showing.exposure()).unwrap_or_default();
+            bridge::serve(&paths).await?
+        }
+        Some(Command::Import(options)) => clients::import(&paths, options, format).await?,
+        Some(Command::Connect { client: None, .. }) => clients::list(format)?,
+        Some(Command::Connect { client: Some(client), keep_servers, yes }) => clients::connect(
+            &paths,
+            &ConnectRequest { client, connect: true, switch_off: !keep_servers },
+            yes,
+            format,
+        )?,
+        Some(Command::Disconnect { client, yes }) => clients::connect(
+            &paths,
+            &ConnectRequest { client, connect: false, switch_off: false },
+            yes,
+            format,
+        )?,
+        Some(Command::Secret(command)) => credentials::secret(&paths, command, format).await?,
+        Some(Command::Token(command)) => credentials::token(&paths, command, format)?,
         Some(Command::Run { code }) => return run::run(&paths, code, format).await,
-        Some(Command::Serve { on_demand }) => engine::serve(paths, on_demand).await?,
+        Some(Command::Serve { on_demand, http }) => engine::serve(paths, on_demand, http).await?,
         Some(Command::Stop) => engine::stop(&paths).await?,
         Some(Command::Status) => engine::status(&paths, format).await?,
         Some(Command::Ui) => engine::ui(&paths).await?,

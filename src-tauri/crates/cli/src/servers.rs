@@ -1,11 +1,15 @@
 //! `pegboard server`.
 
-use pegboard_api::{NewServer, NoParams, Result, ServerName, ServerState, ServerSwitch, ServerView};
-use pegboard_ipc::Paths;
+use pegboard_api::{
+    EngineEvent, Error, ErrorCode, LogKind, NewServer, NoParams, Result, ServerName, ServerState,
+    ServerSwitch, ServerView,
+};
+use pegboard_ipc::{ApiClient, Paths};
+use tokio::sync::mpsc::UnboundedReceiver;
 
 use crate::arguments::{Format, ServerCommand};
 use crate::engine::api;
-use crate::output::{say, show, spinner, table};
+use crate::output::{complain, say, show, spinner, table};
 
 /// How long the table waits for servers that are starting.
 const PATIENCE: std::time::Duration = std::time::Duration::from_secs(3);
@@ -49,6 +53,13 @@ pub async fn manage(paths: &Paths, command: ServerCommand, format: Format) -> Re
             .set_server_enabled(ServerSwitch { name: name.clone(), enabled: false })
             .await
             .map(|()| ("Disabled", name))?,
+        ServerCommand::Logs { name, follow } => return logs(&client, events, name, follow, format).await,
+        ServerCommand::Login { name, no_browser } => {
+            log_in(&client, events, &name, no_browser).await.map(|()| ("Logged in to", name))?
+        }
+        ServerCommand::Logout { name } => {
+            client.log_out(ServerName { name: name.clone() }).await.map(|()| ("Logged out of", name))?
+        }
         ServerCommand::Restart { name } => {
             client.restart_server(ServerName { name: name.clone() }).await.map(|()| ("Restarting", name))?
         }
@@ -61,6 +72,72 @@ pub async fn manage(paths: &Paths, command: ServerCommand, format: Format) -> Re
         format,
         String::new,
     )
+}
+
+async fn logs(
+    client: &ApiClient,
+    mut events: UnboundedReceiver<EngineEvent>,
+    name: String,
+    follow: bool,
+    format: Format,
+) -> Result<()> {
+    let mut seen = 0;
+    loop {
+        let mut entries = client.server_log(ServerName { name: name.clone() }).await?;
+        // A new definition of the server has a new log.
+        let last = entries.last().map_or(0, |entry| entry.number);
+        entries.retain(|entry| entry.number > seen || last < seen);
+        seen = last;
+        if !follow || !entries.is_empty() {
+            show(&entries, format, || {
+                let lines = entries.iter().map(|entry| match entry.kind {
+                    LogKind::Output => entry.text.clone(),
+                    LogKind::Sent => format!("--> {}", entry.text),
+                    LogKind::Received => format!("<-- {}", entry.text),
+                    LogKind::Note => format!("[pegboard] {}", entry.text),
+                });
+                Vec::from_iter(lines).join("\n")
+            })?;
+        }
+        if !follow || events.recv().await.is_none() {
+            return Ok(());
+        }
+    }
+}
+
+async fn log_in(
+    client: &ApiClient,
+    mut events: UnboundedReceiver<EngineEvent>,
+    name: &str,
+    no_browser: bool,
+) -> Result<()> {
+    let url = client.begin_login(ServerName { name: name.into() }).await?.url;
+    complain(format!("Log in at this address:\n{url}"));
+    if !no_browser {
+        match std::env::var("BROWSER") {
+            Ok(browser) => open::with_detached(&url, browser).ok(),
+            Err(_) => open::that_detached(&url).ok(),
+        };
+    }
+    let _waiting = spinner("Waiting for the login");
+    loop {
+        let server = client
+            .list_servers(NoParams {})
+            .await?
+            .into_iter()
+            .find(|server| server.name == name || server.call_as == name);
+        match server.ok_or_else(|| Error::not_found(format!("The server {name} was removed")))? {
+            ServerView { login_error: Some(error), .. } => {
+                return Err(Error::new(ErrorCode::NotAuthorized, error));
+            }
+            ServerView { login_url: None, state: ServerState::NeedsLogin, .. } => {
+                return Err(Error::new(ErrorCode::NotAuthorized, format!("{name} did not take the login"))
+                    .hint("Check its auth.scopes."));
+            }
+            ServerView { login_url: None, state, .. } if state != ServerState::Starting => return Ok(()),
+            _ => drop(events.recv().await),
+        }
+    }
 }
 
 fn list(servers: &[ServerView]) -> String {

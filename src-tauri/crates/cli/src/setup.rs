@@ -1,8 +1,8 @@
 //! `pegboard init`, `init validate` and `model fetch`.
 
 use indicatif::{ProgressBar, ProgressStyle};
-use pegboard_api::{Error, NoParams, Result, Severity};
-use pegboard_ipc::{Paths, Role, api_client, connect};
+use pegboard_api::{Error, Result, Severity};
+use pegboard_ipc::Paths;
 use pegboard_search::model;
 
 use crate::arguments::Format;
@@ -39,8 +39,6 @@ pub async fn fetch_model(paths: &Paths) -> Result<()> {
     pegboard_engine::fetch_model(&paths.model, |bytes| bar.inc(bytes)).await?;
     bar.finish_and_clear();
     // A reload makes a running engine start indexing.
-    if let Ok(Some(connection)) = connect(paths, Role::Cli).await {
-        api_client(connection).0.reload_config(NoParams {}).await.ok();
-    }
+    crate::engine::reload_if_running(paths).await;
     say(format!("The model is in {}. Search now goes by meaning too.", paths.model.display()))
 }

@@ -2,6 +2,7 @@
 //!
 //! Loading never fails outright. It returns what it could read together with diagnostics.
 
+pub mod clients;
 mod conform;
 pub mod edit;
 mod load;

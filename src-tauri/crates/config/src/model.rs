@@ -16,7 +16,7 @@ sections! {
     /// Pegboard's config file.
     #[schemars(extend(
         "x-ignored" = ["$schema", "telemetry", "direct", "llm", "log_*", "compact_max_length", "secrets_file", "x-*"],
-        "x-inactive" = ["http", "profiles", "services", "python"],
+        "x-inactive" = ["profiles", "services", "python"],
     ))]
     pub struct Config {
         /// The config format. May be left out.
@@ -43,13 +43,14 @@ sections! {
         pub output: Output,
         pub stats: Stats,
         pub search: Search,
+        pub http: Http,
         pub tools: ToolSettings,
         /// A headless engine that was started on demand exits after this long with no client.
         #[schemars(range(min = 0, max = 1e9))]
         pub idle_exit_seconds: f64,
     }
 
-    #[schemars(extend("x-ignored" = ["source"], "x-inactive" = ["start", "scope"]))]
+    #[schemars(extend("x-ignored" = ["source"]))]
     pub struct Server {
         /// Inferred from `command` or `url` when absent.
         #[serde(rename = "type")]
@@ -82,6 +83,24 @@ sections! {
         pub disabled_tools: Vec<String>,
         /// Only clients working inside these folders see the server; by default all do.
         pub projects: Vec<String>,
+        /// `on_demand` starts it at its first call, and stops it when idle.
+        pub start: Start,
+        /// Seconds without a call after which an `on_demand` server stops.
+        #[schemars(range(min = 0.001, max = 1e9))]
+        pub idle_timeout: f64,
+        /// Whether all clients share one copy, or each project folder or each client has its own.
+        pub scope: Scope,
+    }
+
+    /// MCP and the API over HTTP, for clients that have a token.
+    pub struct Http {
+        /// The address to listen on, such as `127.0.0.1:8931`. A port alone is on loopback.
+        pub listen: Option<String>,
+        /// Host names that clients may use besides loopback's.
+        pub allowed_hosts: Vec<String>,
+        /// Seconds after which a silent client's session ends.
+        #[schemars(range(min = 0.1, max = 1e9))]
+        pub session_timeout: f64,
     }
 
     #[derive(Default)]
@@ -234,6 +253,21 @@ pub enum AuthKind {
     Oauth,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Start {
+    Eager,
+    OnDemand,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    Shared,
+    Project,
+    Client,
+}
+
 /// Tells `default: null` from no default.
 fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
     Value::deserialize(deserializer).map(Some)
@@ -300,6 +334,7 @@ impl Default for Config {
             output: Output::default(),
             stats: Stats::default(),
             search: Search::default(),
+            http: Http::default(),
             tools: ToolSettings::default(),
             idle_exit_seconds: 600.0,
         }
@@ -326,7 +361,16 @@ impl Default for Server {
             tool_prefix: String::new(),
             disabled_tools: Vec::new(),
             projects: Vec::new(),
+            start: Start::Eager,
+            idle_timeout: 300.0,
+            scope: Scope::Shared,
         }
+    }
+}
+
+impl Default for Http {
+    fn default() -> Self {
+        Self { listen: None, allowed_hosts: Vec::new(), session_timeout: 3600.0 }
     }
 }
 

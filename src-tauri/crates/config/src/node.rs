@@ -63,13 +63,16 @@ impl Place {
     }
 }
 
-pub fn read_bytes(file: &Path) -> Result<Vec<u8>, Diagnostic> {
+pub fn read_bytes(file: &Path, limit: u64) -> Result<Vec<u8>, Diagnostic> {
     let mut bytes = Vec::new();
     std::fs::File::open(file)
-        .and_then(|opened| opened.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+        .and_then(|opened| opened.take(limit + 1).read_to_end(&mut bytes))
         .map_err(|error| Place::whole(file).error(format!("The file cannot be read: {error}")))?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(Place::whole(file).error("The file is over the limit of 8 MB; split it with `include`"));
+    if bytes.len() as u64 > limit {
+        return Err(Place::whole(file).error(format!(
+            "The file is over the limit of {} MB; split it, or take out what is not needed",
+            limit >> 20
+        )));
     }
     Ok(bytes)
 }
@@ -83,7 +86,7 @@ pub fn decode(bytes: &[u8], file: &Path) -> Result<String, Diagnostic> {
 
 impl Node {
     pub fn read(file: &Path) -> Result<Self, Diagnostic> {
-        Self::parse(&decode(&read_bytes(file)?, file)?, file)
+        Self::parse(&decode(&read_bytes(file, MAX_FILE_BYTES)?, file)?, file)
     }
 
     pub fn parse(text: &str, file: &Path) -> Result<Self, Diagnostic> {

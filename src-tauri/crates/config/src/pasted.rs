@@ -6,13 +6,18 @@ use pegboard_api::{Error, Result, ServerEntry};
 use serde_json::{Map, Value, json};
 
 use crate::edit::definition;
-use crate::load::{SERVER_SECTIONS, load_draft};
+use crate::load::load_draft;
 use crate::node::Node;
 
 const MAX_BYTES: usize = 1 << 20;
 const UNNAMED: &str = "(unnamed)";
 
 pub fn parse_servers(text: &str) -> Result<Vec<ServerEntry>> {
+    understand(read_pasted(text, UNNAMED)?)
+}
+
+/// The servers as they are written. One that the text does not name gets `unnamed`.
+pub(crate) fn read_pasted(text: &str, unnamed: &str) -> Result<Map<String, Value>> {
     if text.len() > MAX_BYTES {
         return Err(Error::limit("The text is over the limit of 1 MB").hint("Paste only the servers."));
     }
@@ -33,10 +38,12 @@ pub fn parse_servers(text: &str) -> Result<Vec<ServerEntry>> {
     let advice = r#"Paste a block such as {"mcpServers": {"name": {"command": "npx", "args": [...]}}}."#;
     let value = value.map_err(|cause| Error::invalid(cause).hint(advice))?;
     let is_server = |value: &Value| value["command"].is_string() || value["url"].is_string();
-    let blocks = [&value, &value["mcp"]].into_iter().flat_map(|root| SERVER_SECTIONS.map(|key| &root[key]));
+    let blocks = [&value, &value["mcp"]]
+        .into_iter()
+        .flat_map(|root| ["mcpServers", "servers", "context_servers"].map(|key| &root[key]));
     let servers = match blocks.filter_map(Value::as_object).next() {
         Some(block) => block.clone(),
-        None if is_server(&value) => Map::from_iter([(UNNAMED.into(), value.clone())]),
+        None if is_server(&value) => Map::from_iter([(unnamed.into(), value.clone())]),
         None => value
             .as_object()
             .into_iter()
@@ -48,7 +55,7 @@ pub fn parse_servers(text: &str) -> Result<Vec<ServerEntry>> {
     if servers.is_empty() {
         return Err(Error::invalid("The text holds no server with a `command` or a `url`").hint(advice));
     }
-    understand(servers)
+    Ok(servers)
 }
 
 /// Reads servers as the config would.

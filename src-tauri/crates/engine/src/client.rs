@@ -3,11 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 use pegboard_api::EngineEvent;
 use pegboard_config::variables::resolve_path;
-use pegboard_ipc::Role;
+use pegboard_ipc::{Exposure, Role};
+use pegboard_upstream::{Subscription, Upstream};
 use tokio_util::sync::CancellationToken;
 
 use crate::Engine;
@@ -16,6 +18,8 @@ use crate::run::Workers;
 use crate::snapshot::Snapshot;
 
 const DEFAULT_TRACEBACK_LINES: usize = 50;
+/// Past this many clients, a newcomer gets a worker only at its first run.
+const MAX_WARMED_CLIENTS: usize = 8;
 
 pub struct Client {
     pub role: Role,
@@ -28,6 +32,13 @@ pub struct Client {
     pub tracebacks: Mutex<(bool, usize)>,
     /// The packs whose definitions already count in its savings.
     pub credited: Mutex<HashSet<String>>,
+    pub exposure: Exposure,
+    /// Its copies of servers that are not shared, by name.
+    pub instances: Mutex<HashMap<String, Arc<Upstream>>>,
+    /// The resources that it follows, by URI.
+    pub subscriptions: Mutex<HashMap<String, Vec<Subscription>>>,
+    pub log_level: Mutex<String>,
+    pub parked: crate::mcp::Parked,
     pub workers: Workers,
     /// Cancelled when it disconnects.
     pub gone: CancellationToken,
@@ -61,7 +72,12 @@ pub struct Membership {
 }
 
 impl Engine {
-    pub(crate) fn admit(self: &Arc<Self>, role: Role, project: Option<PathBuf>) -> Membership {
+    pub(crate) fn admit(
+        self: &Arc<Self>,
+        role: Role,
+        project: Option<PathBuf>,
+        exposure: Exposure,
+    ) -> Membership {
         let name = match role {
             Role::Agent => "agent",
             Role::Cli => "cli",
@@ -74,10 +90,19 @@ impl Engine {
             overrides: Mutex::default(),
             tracebacks: Mutex::new((false, DEFAULT_TRACEBACK_LINES)),
             credited: Mutex::default(),
+            exposure,
+            instances: Mutex::default(),
+            subscriptions: Mutex::default(),
+            log_level: Mutex::new("debug".into()),
+            parked: Default::default(),
             workers: Workers::default(),
             gone: self.shutdown.child_token(),
         });
-        if role != Role::Cli {
+        self.questions.windows.fetch_add(u64::from(role == Role::Window), Relaxed);
+        if role != Role::Cli
+            && client.exposure == Exposure::Run
+            && self.clients.borrow().len() < MAX_WARMED_CLIENTS
+        {
             client.workers.warm();
         }
         self.clients.send_modify(|clients| clients.push(client.clone()));
@@ -113,6 +138,9 @@ impl Drop for Membership {
     fn drop(&mut self) {
         let Self { engine, client } = self;
         client.gone.cancel();
+        client.instances.lock().clear();
+        client.subscriptions.lock().clear();
+        engine.questions.windows.fetch_sub(u64::from(client.role == Role::Window), Relaxed);
         engine.clients.send_modify(|clients| clients.retain(|other| !Arc::ptr_eq(other, client)));
         engine.announce_client(client);
         if !client.overrides.lock().is_empty() {

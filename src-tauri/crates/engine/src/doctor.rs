@@ -37,10 +37,15 @@ impl Engine {
             let (status, subject) = (server.upstream.status(), format!("server {}", pack.name));
             match (status.state, status.error) {
                 (ServerState::Connected, _) => {
-                    note(&subject, None, format!("connected, {} tools", status.tools.len()))
+                    note(&subject, None, format!("connected, {} tools", server.upstream.known().tools.len()))
                 }
+                (ServerState::NeedsLogin, _) => note(
+                    &subject,
+                    Some(Severity::Error),
+                    format!("needs a login: run `pegboard server login {}`", pack.name),
+                ),
                 (_, Some(error)) => {
-                    let log = server.upstream.log();
+                    let log = server.upstream.stderr();
                     note(
                         &subject,
                         Some(Severity::Error),
@@ -53,6 +58,9 @@ impl Engine {
                     );
                 }
                 (state, None) => note(&subject, None, state.to_string()),
+            }
+            for warning in &server.upstream.known().warnings {
+                note(&subject, Some(Severity::Warning), warning.clone());
             }
         }
         let search = self.search_status();

@@ -13,9 +13,12 @@ use tokio::sync::{broadcast, watch};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use crate::Vault;
 use crate::client::Client;
+use crate::questions::Questions;
 use crate::redact::Redactor;
 use crate::search::Searcher;
+use crate::servers_owner::{Notice, ServersOwner};
 use crate::snapshot::{Inputs, Snapshot, Variables};
 use crate::stats::Recorder;
 
@@ -32,6 +35,10 @@ pub struct Engine {
     pub servers_host: Arc<Host>,
     pub clients: watch::Sender<Vec<Arc<Client>>>,
     pub events: broadcast::Sender<EngineEvent>,
+    pub notices: broadcast::Sender<Notice>,
+    pub questions: Arc<Questions>,
+    pub vault: Vault,
+    pub http_address: Mutex<Option<std::net::SocketAddr>>,
     /// Without a store, tools still work.
     store: Result<Store>,
     pub recorder: Recorder,
@@ -49,12 +56,20 @@ impl Engine {
     pub fn new(paths: Paths, host: EngineHost, redactor: &'static Redactor) -> Self {
         let (events, shutdown) = (broadcast::Sender::new(256), CancellationToken::new());
         let child_environment = Arc::<RwLock<environment::Variables>>::default();
-        let (environment, changes) = (child_environment.clone(), events.clone());
+        let (notices, questions, vault) =
+            (broadcast::Sender::new(256), Questions::new(events.clone()), Vault::new(&paths));
         let servers_host = Arc::new(Host {
             engine_id: paths.id.clone(),
             children_folder: paths.data.join("children"),
-            environment: Box::new(move || environment.read().clone()),
-            on_change: Box::new(move || drop(changes.send(EngineEvent::ServersChanged))),
+            memory_folder: paths.data.join("servers"),
+            owner: Box::new(ServersOwner {
+                environment: child_environment.clone(),
+                events: events.clone(),
+                notices: notices.clone(),
+                questions: questions.clone(),
+                vault: vault.clone(),
+                redactor,
+            }),
             shutdown: shutdown.clone(),
             tasks: TaskTracker::new(),
         });
@@ -65,7 +80,7 @@ impl Engine {
                 paths.config_folder().into(),
                 Vec::new(),
             ))),
-            inputs: Mutex::new(Inputs::new(Variables::new(own_environment()))),
+            inputs: Mutex::new(Inputs::new(Variables::new(own_environment(), vault.clone()))),
             editing: Mutex::default(),
             config_files: watch::Sender::default(),
             clients: watch::Sender::default(),
@@ -81,6 +96,10 @@ impl Engine {
             child_environment,
             servers_host,
             events,
+            notices,
+            questions,
+            vault,
+            http_address: Mutex::default(),
             store,
             redactor,
             shutdown,

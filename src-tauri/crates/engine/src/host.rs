@@ -114,9 +114,19 @@ impl Hosted {
         self.engine.shutdown.clone()
     }
 
+    /// Listens there in place of `http.listen`.
+    pub async fn listen_on_http(&self, address: &str) -> Result<std::net::SocketAddr> {
+        self.engine.listen_on_http(address, self.engine.shutdown.child_token()).await
+    }
+
     /// Returns once the engine has stopped and its servers have ended.
     pub async fn serve(self, exit_when_idle: bool) {
         let Self { engine, listener, lock } = self;
+        if engine.http_address.lock().is_none() {
+            tokio::spawn(
+                engine.shutdown.clone().run_until_cancelled_owned(crate::http::follow_config(engine.clone())),
+            );
+        }
         let accept = async {
             loop {
                 match listener.accept().await {
@@ -150,7 +160,10 @@ async fn idle(engine: &Engine) {
     loop {
         clients.wait_for(Vec::is_empty).await.map(drop).ok();
         let patience = Duration::from_secs_f64(engine.snapshot().config().idle_exit_seconds);
-        if timeout(patience, clients.changed()).await.is_err() {
+        // A client over HTTP could not start another engine.
+        if timeout(patience.max(Duration::from_millis(10)), clients.changed()).await.is_err()
+            && engine.http_address.lock().is_none()
+        {
             return;
         }
     }
@@ -161,6 +174,15 @@ fn refusal(engine: &Engine, hello: &Hello) -> Option<Error> {
         return Some(
             Error::unavailable(format!("The running Pegboard ({VERSION}) is too old for this one"))
                 .hint("Restart the app, or run `pegboard stop`."),
+        );
+    }
+    if let pegboard_ipc::Exposure::Server(name) = &hello.exposure
+        && let servers = &engine.snapshot().config().servers
+        && !servers.contains_key(name)
+    {
+        return Some(
+            Error::not_found(format!("The config has no server named {name}"))
+                .suggest(name, servers.keys().map(String::as_str)),
         );
     }
     let is_our_child = hello.role == Role::Agent && hello.env.get(ENGINE_MARKER) == Some(&engine.paths.id);
@@ -185,7 +207,7 @@ async fn converse(engine: Arc<Engine>, stream: Stream) -> io::Result<()> {
     }
     let project =
         hello.env.get("OT_CWD").filter(|folder| !folder.is_empty()).map(PathBuf::from).or(hello.cwd.clone());
-    let membership = engine.admit(hello.role, project);
+    let membership = engine.admit(hello.role, project, hello.exposure.clone());
     block_in_place(|| engine.adopt(hello));
     writer.write_all(&to_line(&welcome)?).await?;
     match membership.client.role {

@@ -6,21 +6,35 @@ mod client;
 mod doctor;
 mod engine;
 mod host;
+mod http;
 mod logging;
 mod mcp;
 mod model;
+pub mod moving_in;
 mod ot;
+mod questions;
 mod redact;
 mod registry;
 mod reply;
 mod run;
 mod search;
+mod servers_owner;
 mod snapshot;
 mod snippets;
 mod stats;
+mod vault;
 
 use engine::Engine;
 pub use host::{Hosted, create_starter_config, host};
+pub use http::{Token, Tokens};
 pub use model::fetch_model;
 pub use run::sibling_program;
 pub use snapshot::check_files;
+pub use vault::Vault;
+
+/// 256 bits that nobody can guess, in hex.
+fn random_id() -> pegboard_api::Result<String> {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes).map_err(pegboard_api::Error::internal)?;
+    Ok(hex::encode(bytes))
+}

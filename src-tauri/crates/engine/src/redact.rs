@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use parking_lot::RwLock;
+pub use pegboard_config::clients::is_sensitive;
 use serde_json::Value;
 
 const MASK: &str = "[REDACTED:secret]";
@@ -14,29 +15,6 @@ const MIN_SECRET_BYTES: usize = 6;
 /// Only ever learns, since a server started earlier may still repeat an old secret.
 #[derive(Default)]
 pub struct Redactor(RwLock<(BTreeSet<String>, Option<AhoCorasick>)>);
-
-/// Whether a variable, header or flag of this name is likely to hold a secret.
-pub fn is_sensitive(name: &str) -> bool {
-    const ENDINGS: [&str; 12] = [
-        "key",
-        "token",
-        "secret",
-        "password",
-        "passwd",
-        "pwd",
-        "auth",
-        "authorization",
-        "credential",
-        "credentials",
-        "cookie",
-        "dsn",
-    ];
-    let name = name.to_lowercase();
-    let last_word = name.rsplit(['_', '-']).next().unwrap_or_default();
-    !matches!(&*name, "pwd" | "oldpwd")
-        && (ENDINGS.iter().any(|ending| last_word.ends_with(ending))
-            || ["pat", "pass", "sig"].contains(&last_word))
-}
 
 impl Redactor {
     /// Also learns how each looks inside JSON, JSON inside JSON, and a URL.

@@ -32,8 +32,23 @@ pub enum Role {
     Window,
 }
 
+/// What an AI client is shown.
+#[derive(Debug, Default, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Exposure {
+    /// The one `run` tool.
+    #[default]
+    Run,
+    /// Every server's own tools, resources and prompts.
+    Direct,
+    /// One server, under its own names.
+    Server(String),
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Hello {
+    #[serde(default)]
+    pub exposure: Exposure,
     pub protocol: u32,
     pub role: Role,
     pub cwd: Option<PathBuf>,
@@ -45,7 +60,14 @@ impl Hello {
     /// Describes this process.
     pub fn new(role: Role, paths: &Paths) -> Self {
         let cwd = std::env::current_dir().ok().filter(|cwd| cwd.to_str().is_some());
-        Self { protocol: PROTOCOL, role, cwd, secrets: paths.secrets.clone(), env: own_environment() }
+        Self {
+            protocol: PROTOCOL,
+            exposure: paths.exposure.clone(),
+            role,
+            cwd,
+            secrets: paths.secrets.clone(),
+            env: own_environment(),
+        }
     }
 }
 

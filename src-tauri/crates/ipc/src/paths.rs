@@ -18,6 +18,8 @@ pub struct Paths {
     pub data: PathBuf,
     /// Shared by all configs.
     pub model: PathBuf,
+    /// What a bridge asks to be shown.
+    pub exposure: crate::Exposure,
 }
 
 impl Paths {
@@ -44,6 +46,7 @@ impl Paths {
             data: data_home.join("data").join(&id),
             model: data_home.join("models").join("all-MiniLM-L6-v2"),
             id,
+            exposure: crate::Exposure::Run,
         })
     }
 
@@ -53,6 +56,11 @@ impl Paths {
 
     pub fn secrets_file(&self) -> PathBuf {
         self.secrets.clone().unwrap_or_else(|| self.config_folder().join("secrets.yaml"))
+    }
+
+    /// Secrets and records of AI clients' files, shared by all configs.
+    pub fn private(&self) -> PathBuf {
+        self.data.with_file_name("private")
     }
 
     /// Whoever holds this file's lock is the engine.

@@ -1,73 +1,64 @@
 //! MCP servers as supervised connections. Knows nothing of the config, naming or policy.
+//!
+//! Messages stay untyped JSON throughout, so that one odd field cannot fail a call or be lost on its way through.
 
+mod caller;
 mod connection;
 pub mod environment;
+mod fault;
+mod handshake;
 pub mod http;
+mod inbox;
+mod launch;
+mod listing;
+mod log;
+mod memory;
+mod oauth;
 pub mod process;
-mod progress;
-mod stdio;
 mod supervisor;
+mod upkeep;
 mod upstream;
+mod wire;
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::time::Duration;
 
-pub use progress::{OnProgress, Progress};
+pub use caller::{Caller, Nobody, Progress, Requests};
+use futures::future::BoxFuture;
+pub use launch::{Desired, Endpoint, Launch, OAuthClient, PROJECT_VARIABLE, Program, Remote};
+pub use listing::{ToolDefinition, ToolList};
+pub use memory::Known;
 use serde_json::Value;
-pub use upstream::{Desired, Host, Status, Upstream};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+pub use upstream::{Status, Subscription, Upstream};
 
-/// A server's definition with its variables filled in. A server restarts only when this changes.
-#[derive(Clone, PartialEq)]
-pub struct Launch {
-    pub endpoint: Endpoint,
-    pub startup_timeout: Duration,
+/// What all the servers of an engine share.
+pub struct Host {
+    /// Marks our children, so that the next engine can find those that a killed one left.
+    pub engine_id: String,
+    /// Holds one empty file for each running child, named by its process id.
+    pub children_folder: PathBuf,
+    /// Holds what each server last said of itself.
+    pub memory_folder: PathBuf,
+    pub owner: Box<dyn Owner>,
+    pub shutdown: CancellationToken,
+    /// Empty once every child has ended.
+    pub tasks: TaskTracker,
 }
 
-#[derive(Clone, PartialEq)]
-pub enum Endpoint {
-    Stdio(Program),
-    Http { url: String, headers: BTreeMap<String, String> },
-}
-
-#[derive(Clone, PartialEq)]
-pub struct Program {
-    pub command: String,
-    pub args: Vec<String>,
-    pub cwd: PathBuf,
-    pub env: BTreeMap<String, String>,
-    pub inherit_env: bool,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct ToolDefinition {
-    pub name: String,
-    pub description: String,
-    pub input_schema: Value,
-    pub output_schema: Option<Value>,
-    pub annotations: Option<Value>,
-}
-
-/// Replaced whole, so a new pointer means a new list.
-pub type ToolList = Arc<[ToolDefinition]>;
-
-impl ToolDefinition {
-    /// Any entry with a name is usable.
-    fn from_listing(mut entry: Value) -> Option<Self> {
-        let fields = entry.as_object_mut()?;
-        let mut object = |key| fields.remove(key).filter(Value::is_object);
-        let (input_schema, output_schema, annotations) =
-            (object("inputSchema"), object("outputSchema"), object("annotations"));
-        let text = |key| {
-            fields.get(key).and_then(Value::as_str).filter(|text| !text.trim().is_empty()).map(String::from)
-        };
-        Some(Self {
-            name: text("name")?,
-            description: text("description").or_else(|| text("title")).unwrap_or_default(),
-            input_schema: input_schema.unwrap_or_else(|| serde_json::json!({"type": "object"})),
-            output_schema,
-            annotations,
-        })
-    }
+/// What servers need from the engine.
+pub trait Owner: Send + Sync {
+    fn environment(&self) -> environment::Variables;
+    /// A server's state or tools changed.
+    fn changed(&self);
+    /// A server's log has grown since it was last read.
+    fn logged(&self, server: &str);
+    /// A notification that belongs to no one call.
+    fn noticed(&self, server: &str, method: &str, params: Value);
+    /// An elicitation that belongs to no one call.
+    fn ask_user(&self, server: &str, params: Value) -> BoxFuture<'static, Value>;
+    /// These two block.
+    fn load_login(&self, key: &str) -> Option<String>;
+    fn save_login(&self, key: &str, login: Option<&str>) -> pegboard_api::Result<()>;
+    fn keep_secret(&self, secret: &str);
 }

@@ -1,31 +1,38 @@
 //! The task that keeps one server in its desired state.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use pegboard_api::ServerState;
-use rmcp::RoleClient;
-use rmcp::service::RunningService;
-use tokio::sync::watch;
+use pegboard_api::{LogKind, ServerState};
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
-use crate::connection::{Connection, Listener};
+use crate::connection::Connection;
+use crate::fault::Fault;
+use crate::handshake::is_stateless;
+use crate::http::Origin;
+use crate::inbox::Inbox;
 use crate::process::Child;
-use crate::stdio::{self, Log};
-use crate::upstream::{Desired, Host, Shared};
-use crate::{Endpoint, Launch, ToolList, http};
+use crate::upstream::{Common, Shared, Status};
+use crate::wire::{Sse, Streamable, Wire, stdio};
+use crate::{Desired, Endpoint, Launch, Remote};
 
 /// The pauses between automatic restarts. After the last, only a call or the user starts it again.
 const BACKOFF_MS: [u64; 6] = [250, 1000, 3000, 10_000, 30_000, 60_000];
 /// A server that stayed up this long begins the backoff anew.
 const HEALTHY_AFTER: Duration = Duration::from_secs(30);
-const REFRESH_PAUSE: (Duration, Duration) = (Duration::from_millis(100), Duration::from_secs(10));
+/// A streamable server may hold a GET open without ever naming an endpoint.
+const ENDPOINT_PATIENCE: Duration = Duration::from_secs(10);
 
 pub(crate) struct Supervisor {
-    pub name: String,
+    pub common: Arc<Common>,
     pub shared: watch::Sender<Shared>,
-    pub log: Log,
-    pub host: Arc<Host>,
+    pub followed: watch::Sender<BTreeMap<String, usize>>,
+    /// The folder that this instance serves.
+    pub project: Option<PathBuf>,
     pub retired: CancellationToken,
 }
 
@@ -33,13 +40,24 @@ pub(crate) struct Supervisor {
 #[derive(Default)]
 struct Session {
     child: Option<Child>,
-    link: Option<(Arc<Connection>, RunningService<RoleClient, Listener>)>,
+    connection: Option<Arc<Connection>>,
 }
 
-enum Failure {
+pub(crate) enum End {
     /// Trying again cannot help until something changes.
     Lasting(String),
     Passing(String),
+    NeedsLogin,
+    Idle,
+}
+
+impl From<Fault> for End {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::NeedsLogin | Fault::NeedsScope => Self::NeedsLogin,
+            _ => Self::Passing(fault.cause()),
+        }
+    }
 }
 
 impl Supervisor {
@@ -54,157 +72,206 @@ impl Supervisor {
                 _ => self.superseded(epoch).await,
             }
         }
+        self.common.host.owner.changed();
     }
 
     async fn superseded(&self, epoch: u64) {
-        let mut changes = self.shared.subscribe();
-        self.retired
-            .run_until_cancelled(async { changes.wait_for(|shared| shared.epoch != epoch).await.is_ok() })
-            .await;
+        self.retired.run_until_cancelled(self.until(|shared| shared.epoch != epoch)).await;
     }
 
-    fn publish(&self, epoch: u64, change: impl FnOnce(&mut Shared)) {
+    async fn until(&self, holds: impl FnMut(&Shared) -> bool) {
+        self.shared.subscribe().wait_for(holds).await.ok();
+    }
+
+    pub fn publish(&self, epoch: u64, change: impl FnOnce(&mut Shared)) {
         if self.shared.send_if_modified(|shared| (shared.epoch == epoch).then(|| change(shared)).is_some()) {
-            (self.host.on_change)();
+            self.common.host.owner.changed();
         }
     }
 
     async fn keep_running(&self, epoch: u64, launch: &Launch) {
-        let mut failures = 0;
+        let (mut failures, mut pause) = (0, None::<Duration>);
         loop {
+            tokio::select! {
+                biased;
+                () = self.superseded(epoch) => return,
+                () = self.until(|shared| shared.status.state == ServerState::Starting) => {}
+                () = tokio::time::sleep(pause.unwrap_or_default()), if pause.is_some() => {
+                    self.publish(epoch, |shared| shared.status.state = ServerState::Starting);
+                }
+            }
             let (mut session, began) = (Session::default(), Instant::now());
-            let failure = tokio::select! {
-                failure = self.attempt(epoch, launch, &mut session) => failure,
+            let end = tokio::select! {
+                end = self.attempt(epoch, launch, failures, &mut session) => end,
                 () = self.superseded(epoch) => {
                     // A restart is for a server that hangs, so it waits for no call.
                     let restarting = matches!(self.shared.borrow().desired, Desired::Running(_)) && !self.retired.is_cancelled();
                     return if restarting { session.end().await } else { self.end_when_idle(session) };
                 }
             };
-            let was_healthy = session.link.is_some() && began.elapsed() > HEALTHY_AFTER;
+            let was_healthy = self.shared.borrow().connection.is_some() && began.elapsed() > HEALTHY_AFTER;
             failures = if was_healthy { 0 } else { failures };
-            let (reason, pause) = match failure {
-                Failure::Lasting(reason) => (reason, None),
-                Failure::Passing(reason) => {
-                    (reason, BACKOFF_MS.get(failures).map(|ms| Duration::from_millis(*ms)))
-                }
-            };
+            pause = BACKOFF_MS
+                .get(failures)
+                .filter(|_| matches!(end, End::Passing(_)) && !launch.is_lazy)
+                .map(|ms| Duration::from_millis(*ms));
             failures += 1;
-            tracing::warn!(server = self.name, "failed: {reason}");
-            self.publish(epoch, |shared| {
-                shared.connection = None;
-                (shared.status.state, shared.status.error, shared.status.pid) =
-                    (ServerState::Failed, Some(reason), None);
-            });
+            let status = match end {
+                End::Lasting(reason) | End::Passing(reason) => {
+                    tracing::warn!(server = self.common.name, "failed: {reason}");
+                    self.common.log.add(LogKind::Note, format!("Failed: {reason}").as_bytes());
+                    Some(Status { state: ServerState::Failed, error: Some(reason), pid: None })
+                }
+                End::NeedsLogin => Some(Status { state: ServerState::NeedsLogin, error: None, pid: None }),
+                // Published already, in one step with the check that nobody uses it.
+                End::Idle => None,
+            };
+            if let Some(status) = status {
+                self.publish(epoch, |shared| (shared.connection, shared.status) = (None, status));
+            }
             // Over HTTP, the other calls in flight may still succeed.
-            if session.child.is_some() {
-                session.end().await
-            } else {
-                self.end_when_idle(session)
-            }
-
-            let mut changes = self.shared.subscribe();
-            tokio::select! {
-                biased;
-                () = self.superseded(epoch) => return,
-                _ = async { changes.wait_for(|shared| shared.status.state == ServerState::Starting).await.is_ok() } => {}
-                () = tokio::time::sleep(pause.unwrap_or_default()), if pause.is_some() => {}
-            }
-            self.publish(epoch, |shared| shared.status.state = ServerState::Starting);
+            if session.child.is_some() { session.end().await } else { self.end_when_idle(session) }
         }
     }
 
     fn end_when_idle(&self, session: Session) {
-        let shutdown = self.host.shutdown.clone();
-        self.host.tasks.spawn(async move {
-            if let Some((connection, _)) = &session.link {
+        let host = &self.common.host;
+        let shutdown = host.shutdown.clone();
+        host.tasks.spawn(async move {
+            if let Some(connection) = &session.connection {
                 shutdown.run_until_cancelled(connection.idle()).await;
             }
             session.end().await;
         });
     }
 
-    /// Starts the server and serves it until it fails.
-    async fn attempt(&self, epoch: u64, launch: &Launch, session: &mut Session) -> Failure {
-        let Session { child, link } = session;
-        let opening: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match &launch.endpoint {
-            Endpoint::Stdio(program) => match stdio::spawn(program, &self.host, &self.log) {
-                Ok((spawned, transport)) => {
-                    self.publish(epoch, |shared| shared.status.pid = spawned.id());
-                    *child = Some(spawned);
-                    Box::pin(Connection::open(&self.name, transport))
-                }
-                Err(reason) => return Failure::Lasting(reason),
-            },
-            Endpoint::Http { url, headers } => match http::transport(url, headers) {
-                Ok(transport) => Box::pin(Connection::open(&self.name, transport)),
-                Err(reason) => return Failure::Lasting(reason),
-            },
+    fn connection(&self, wire: Wire, inbox: Arc<Inbox>) -> Arc<Connection> {
+        let root = |folder: &PathBuf| {
+            let name = folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy();
+            Some(json!({"roots": [{"uri": url::Url::from_file_path(folder).ok()?.as_str(), "name": name}]}))
         };
-        let serving = async {
-            let starting = async {
-                let (connection, service) = link.insert(opening.await?);
-                let instructions =
-                    service.peer_info().and_then(|info| info.instructions.as_deref().map(Arc::from));
-                let tools = connection.tools(launch.startup_timeout).await.map_err(|error| error.message)?;
-                Ok::<_, String>((connection.clone(), instructions, tools))
-            };
-            let seconds = launch.startup_timeout.as_secs_f64();
-            let started = tokio::time::timeout(launch.startup_timeout, starting).await;
-            let (connection, instructions, tools) = started
-                .map_err(|_| format!("it did not answer within its startup_timeout of {seconds} s"))??;
-            tracing::info!(server = self.name, tools = tools.len(), "connected");
-            self.publish(epoch, |shared| {
-                shared.connection = Some(connection.clone());
-                (shared.status.state, shared.status.error, shared.status.instructions) =
-                    (ServerState::Connected, None, instructions);
-                replace_tools(shared, tools);
-            });
-            connection.broken.run_until_cancelled(self.follow_tool_changes(epoch, &connection, launch)).await;
-            Err::<(), _>("the connection was lost".to_owned())
+        Arc::new(Connection::new(wire, inbox, self.project.as_ref().and_then(root)))
+    }
+
+    /// Starts the server and serves it until it ends.
+    async fn attempt(&self, epoch: u64, launch: &Launch, failures: usize, session: &mut Session) -> End {
+        let (Session { child, connection }, revision) =
+            (session, self.common.memory.known().revision.clone());
+        let (inbox, unclaimed) = Inbox::new(self.common.log.clone());
+        let (timeout, was_stateless) = (launch.startup_timeout, revision.as_deref().map(is_stateless));
+        let program = match &launch.endpoint {
+            Endpoint::Stdio(program) => program.within(self.project.as_ref().unwrap_or(&launch.folder)),
+            Endpoint::Http(remote) => {
+                let opening =
+                    self.open_http(remote, inbox, was_stateless.unwrap_or(true), timeout, connection);
+                return self.start_and_serve(epoch, launch, opening, unclaimed).await;
+            }
         };
-        let Some(child) = child else { return Failure::Passing(serving.await.err().unwrap_or_default()) };
-        let reason = tokio::select! {
-            served = serving => served.err(),
-            _ = child.wait() => None,
+        let (spawned, pipes) = match stdio::spawn(&program, &self.common.host, &inbox) {
+            Ok(started) => started,
+            Err(reason) => return End::Lasting(reason),
         };
+        self.publish(epoch, |shared| shared.status.pid = spawned.id());
+        let (child, connection) =
+            (child.insert(spawned), connection.insert(self.connection(Wire::Stdio(pipes), inbox)));
+        // Some programs exit unless `initialize` comes first, so the probe leads only after that has failed.
+        let probe_first =
+            was_stateless.unwrap_or(false) != (failures % 2 == 1 && was_stateless != Some(false));
+        let opening = async {
+            connection.greet(probe_first, timeout).await.map(|()| connection.clone()).map_err(End::from)
+        };
+        let end = tokio::select! {
+            end = self.start_and_serve(epoch, launch, opening, unclaimed) => end,
+            _ = child.wait() => End::Passing(String::new()),
+        };
+        let End::Passing(reason) = end else { return end };
         // The exit status and the last of stderr say more than a closed pipe does.
         let exit = tokio::time::timeout(Duration::from_millis(200), child.wait()).await;
-        self.log.drained().await;
-        Failure::Passing(match exit {
-            Ok(Ok(status)) => format!("its process ended ({status})"),
-            _ => reason.unwrap_or_default(),
-        })
-    }
-
-    /// Keeps one refresh in flight, and slows down for a server that announces changes it does not make.
-    async fn follow_tool_changes(&self, epoch: u64, connection: &Connection, launch: &Launch) {
-        let mut pause = REFRESH_PAUSE.0;
-        loop {
-            connection.tools_changed.notified().await;
-            match connection.tools(launch.startup_timeout).await {
-                Ok(tools) if tools != self.shared.borrow().status.tools => {
-                    self.publish(epoch, |shared| replace_tools(shared, tools));
-                    pause = REFRESH_PAUSE.0;
-                }
-                _ => pause = (pause * 2).min(REFRESH_PAUSE.1),
-            }
-            tokio::time::sleep(pause).await;
+        if let Wire::Stdio(pipes) = &connection.wire {
+            pipes.drained().await;
         }
+        End::Passing(if let Ok(Ok(status)) = exit { format!("its process ended ({status})") } else { reason })
     }
-}
 
-fn replace_tools(shared: &mut Shared, tools: ToolList) {
-    if shared.status.tools != tools {
-        shared.status.tools = tools;
+    /// Either transport falls back on the other when its first request gets 400, 404 or 405.
+    async fn open_http(
+        &self,
+        remote: &Remote,
+        inbox: Arc<Inbox>,
+        probe_first: bool,
+        timeout: Duration,
+        held: &mut Option<Arc<Connection>>,
+    ) -> Result<Arc<Connection>, End> {
+        let authorizer = self.common.authorizer.lock().clone();
+        let origin = Origin::new(remote, authorizer).map_err(End::Lasting)?;
+        let mut first_fault = None;
+        for is_sse in [remote.is_sse, !remote.is_sse] {
+            let open = async {
+                let wire = if is_sse {
+                    let patience = if first_fault.is_some() { ENDPOINT_PATIENCE } else { timeout };
+                    let opened =
+                        tokio::time::timeout(patience, Sse::open(origin.clone(), inbox.clone())).await;
+                    Wire::Sse(opened.map_err(|_| Fault::Timeout(patience))??)
+                } else {
+                    Wire::Streamable(Streamable::new(origin.clone(), inbox.clone()))
+                };
+                let connection = held.insert(self.connection(wire, inbox.clone())).clone();
+                connection.greet(probe_first && !is_sse, timeout).await.map(|()| connection)
+            };
+            match open.await {
+                Ok(connection) => return Ok(connection),
+                Err(fault @ Fault::NeedsLogin) => return Err(fault.into()),
+                Err(fault) if first_fault.is_none() && matches!(fault.status(), Some(400 | 404 | 405)) => {
+                    first_fault = Some(fault)
+                }
+                Err(fault) => return Err(first_fault.unwrap_or(fault).into()),
+            }
+        }
+        Err(End::Passing(String::new()))
+    }
+
+    async fn start_and_serve(
+        &self,
+        epoch: u64,
+        launch: &Launch,
+        opening: impl Future<Output = Result<Arc<Connection>, End>>,
+        unclaimed: mpsc::Receiver<Value>,
+    ) -> End {
+        let deadline = tokio::time::Instant::now() + launch.startup_timeout;
+        let seconds = launch.startup_timeout.as_secs_f64();
+        let late = || End::Passing(format!("it did not answer within its startup_timeout of {seconds} s"));
+        let connection = match tokio::time::timeout_at(deadline, opening).await {
+            Ok(Ok(connection)) => connection,
+            Ok(Err(end)) => return end,
+            Err(_) => return late(),
+        };
+        let tools_changed = tokio::sync::Notify::new();
+        let serving = async {
+            match tokio::time::timeout_at(deadline, self.refresh_tools(&connection, launch)).await {
+                Ok(Ok(_)) => {}
+                Ok(Err(fault)) => return fault.into(),
+                Err(_) => return late(),
+            }
+            tracing::info!(server = self.common.name, revision = connection.greeting().revision, "connected");
+            self.publish(epoch, |shared| {
+                shared.connection = Some(connection.clone());
+                (shared.status.state, shared.status.error) = (ServerState::Connected, None);
+            });
+            self.keep_up(epoch, launch, &connection, &tools_changed).await
+        };
+        // A server may want an answer of ours before it lists its tools.
+        tokio::select! {
+            end = serving => end,
+            end = self.attend(&connection, unclaimed, &tools_changed) => end,
+        }
     }
 }
 
 impl Session {
     async fn end(self) {
-        if let Some((connection, mut service)) = self.link {
-            connection.broken.cancel();
-            service.close_with_timeout(Duration::from_secs(1)).await.ok();
+        if let Some(connection) = self.connection {
+            connection.inbox.closed.cancel();
+            connection.wire.close(&connection.greeting().revision).await;
         }
         if let Some(child) = self.child {
             child.terminate().await;

@@ -1,51 +1,29 @@
 //! The handle to one server: say what it should be doing, read its state, call it.
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use pegboard_api::{Error, Result, ServerState};
-use serde_json::{Map, Value};
+use parking_lot::Mutex;
+use pegboard_api::{Error, LogEntry, Result, ServerState};
+use serde_json::Value;
 use tokio::sync::watch;
 use tokio_util::sync::{CancellationToken, DropGuard};
-use tokio_util::task::TaskTracker;
+use tokio_util::task::AbortOnDropHandle;
 
-use crate::connection::Connection;
-use crate::environment::Variables;
-use crate::stdio::Log;
+use crate::connection::{Connection, Request};
+use crate::fault::Fault;
+use crate::log::Log;
+use crate::memory::{Known, Memory};
+use crate::oauth::Authorizer;
 use crate::supervisor::Supervisor;
-use crate::{Launch, OnProgress, ToolList};
-
-/// What all the servers of an engine share.
-pub struct Host {
-    /// Marks our children, so that the next engine can find those that a killed one left.
-    pub engine_id: String,
-    /// Holds one empty file for each running child, named by its process id.
-    pub children_folder: PathBuf,
-    pub environment: Box<dyn Fn() -> Variables + Send + Sync>,
-    pub on_change: Box<dyn Fn() + Send + Sync>,
-    pub shutdown: CancellationToken,
-    /// Empty once every child has ended.
-    pub tasks: TaskTracker,
-}
-
-#[derive(Clone, PartialEq)]
-pub enum Desired {
-    Off,
-    /// Will run, once its variables are known.
-    Pending,
-    /// Cannot run, for this reason.
-    Broken(String),
-    Running(Launch),
-}
+use crate::{Caller, Desired, Endpoint, Host, Remote};
 
 #[derive(Clone)]
 pub struct Status {
     pub state: ServerState,
     pub error: Option<String>,
-    /// The last list that it gave, kept through a crash.
-    pub tools: ToolList,
-    pub instructions: Option<Arc<str>>,
     pub pid: Option<u32>,
 }
 
@@ -53,155 +31,357 @@ pub(crate) struct Shared {
     pub desired: Desired,
     /// Counts orders to start over. The supervisor drops what it was doing when this moves.
     pub epoch: u64,
-    pub epoch_began: Instant,
+    pub starting_since: Instant,
     pub status: Status,
     pub connection: Option<Arc<Connection>>,
 }
 
-/// Dropping it lets the calls in flight finish, then ends the server.
+/// What all the instances of a server share.
+pub(crate) struct Common {
+    pub name: String,
+    pub host: Arc<Host>,
+    pub log: Arc<Log>,
+    pub memory: Memory,
+    pub authorizer: Mutex<Option<Arc<Authorizer>>>,
+    login: Mutex<Option<Login>>,
+}
+
+/// The login under way and its address, or why the last one failed.
+type Login = Result<(String, AbortOnDropHandle<()>)>;
+
+/// Dropping it lets the calls in flight finish, then ends the server and its instances.
 pub struct Upstream {
-    name: String,
+    common: Arc<Common>,
+    key: String,
     shared: watch::Sender<Shared>,
-    log: Log,
-    host: Arc<Host>,
+    /// How many clients follow each resource.
+    followed: watch::Sender<BTreeMap<String, usize>>,
+    instances: Mutex<HashMap<String, Weak<Self>>>,
+    retired: CancellationToken,
     _retire_on_drop: DropGuard,
 }
 
+/// Keeps a resource's updates coming until it is dropped.
+pub struct Subscription(watch::Sender<BTreeMap<String, usize>>, String);
+
+impl Drop for Subscription {
+    fn drop(&mut self) {
+        self.0.send_modify(|followed| {
+            followed.entry(self.1.clone()).and_modify(|count| *count -= 1);
+            followed.retain(|_, count| *count > 0);
+        });
+    }
+}
+
 impl Upstream {
-    pub fn new(name: &str, host: Arc<Host>) -> Self {
-        let status = Status {
-            state: ServerState::Disabled,
-            error: None,
-            tools: [].into(),
-            instructions: None,
-            pid: None,
+    /// `key` tells this program or address from any other that has had the name. It must be safe in a file's name.
+    pub fn new(name: &str, key: &str, host: Arc<Host>) -> Self {
+        let retired = host.shutdown.child_token();
+        let common = Common {
+            name: name.into(),
+            log: Arc::new(Log::new(name, host.clone())),
+            memory: Memory::open(host.memory_folder.join(format!("{key}.json"))),
+            authorizer: Mutex::default(),
+            login: Mutex::default(),
+            host,
         };
+        Self::supervised(Arc::new(common), key, None, retired)
+    }
+
+    fn supervised(
+        common: Arc<Common>,
+        key: &str,
+        project: Option<PathBuf>,
+        retired: CancellationToken,
+    ) -> Self {
         let shared = watch::Sender::new(Shared {
             desired: Desired::Off,
             epoch: 0,
-            epoch_began: Instant::now(),
-            status,
+            starting_since: Instant::now(),
+            status: Status { state: ServerState::Disabled, error: None, pid: None },
             connection: None,
         });
-        let (log, retired) = (Log::default(), host.shutdown.child_token());
+        let followed = watch::Sender::default();
         let supervisor = Supervisor {
-            name: name.into(),
+            common: common.clone(),
             shared: shared.clone(),
-            log: log.clone(),
-            host: host.clone(),
+            followed: followed.clone(),
+            project,
             retired: retired.clone(),
         };
-        host.tasks.spawn(supervisor.run());
-        Self { name: name.into(), shared, log, host, _retire_on_drop: retired.drop_guard() }
+        common.host.tasks.spawn(supervisor.run());
+        let _retire_on_drop = retired.clone().drop_guard();
+        Self {
+            common,
+            key: key.into(),
+            shared,
+            followed,
+            instances: Mutex::default(),
+            retired,
+            _retire_on_drop,
+        }
     }
 
+    /// A copy of the server for whoever asks with this key. It lasts as long as one of them holds it.
+    pub fn instance(&self, key: &str, project: Option<&Path>) -> Arc<Self> {
+        let mut instances = self.instances.lock();
+        instances.get(key).and_then(Weak::upgrade).unwrap_or_else(|| {
+            let instance = Self::supervised(
+                self.common.clone(),
+                key,
+                project.map(Into::into),
+                self.retired.child_token(),
+            );
+            let (instance, desired) = (Arc::new(instance), self.shared.borrow().desired.clone());
+            instance.start_over(false, |shared| shared.desired = desired);
+            instances.retain(|_, other| other.strong_count() > 0);
+            instances.insert(key.into(), Arc::downgrade(&instance));
+            instance
+        })
+    }
+
+    fn instances(&self) -> Vec<Arc<Self>> {
+        self.instances.lock().values().filter_map(Weak::upgrade).collect()
+    }
+
+    /// While it is idle itself, that of an instance that is not.
     pub fn status(&self) -> Status {
-        self.shared.borrow().status.clone()
+        let own = self.shared.borrow().status.clone();
+        let instances = if own.state == ServerState::Idle { self.instances() } else { Vec::new() };
+        instances
+            .iter()
+            .map(|instance| instance.status())
+            .find(|status| status.state != ServerState::Idle)
+            .unwrap_or(own)
     }
 
-    pub fn tools(&self) -> ToolList {
-        self.shared.borrow().status.tools.clone()
+    /// Kept through a crash, and from one engine to the next. Empty while it is switched off.
+    pub fn known(&self) -> Arc<Known> {
+        static NOTHING: std::sync::LazyLock<Arc<Known>> = std::sync::LazyLock::new(Arc::default);
+        if self.shared.borrow().desired == Desired::Off {
+            NOTHING.clone()
+        } else {
+            self.common.memory.known()
+        }
     }
 
     /// The end of its stderr, and of anything on its stdout that was not protocol.
-    pub fn log(&self) -> String {
-        self.log.text()
+    pub fn stderr(&self) -> String {
+        self.common.log.stderr()
     }
 
-    /// Whether it is running under another definition than this one.
-    pub fn conflicts_with(&self, desired: &Desired) -> bool {
-        matches!((&self.shared.borrow().desired, desired), (Desired::Running(old), Desired::Running(new)) if old != new)
+    pub fn log(&self) -> Vec<LogEntry> {
+        self.common.log.entries()
+    }
+
+    /// Whether it can take on this definition, or a new `Upstream` has to.
+    pub fn suits(&self, key: &str, desired: &Desired) -> bool {
+        self.key == key
+            && !matches!((&self.shared.borrow().desired, desired), (Desired::Running(old), Desired::Running(new)) if old != new)
     }
 
     pub fn set_desired(&self, desired: Desired) {
-        if self.shared.borrow().desired != desired {
-            self.start_over(|shared| shared.desired = desired);
+        if self.shared.borrow().desired == desired {
+            return;
+        }
+        *self.common.authorizer.lock() = match &desired {
+            Desired::Running(launch)
+                if let Endpoint::Http(Remote { url, oauth: Some(client), .. }) = &launch.endpoint =>
+            {
+                let authorizer =
+                    |url| Authorizer::new(self.common.host.clone(), &self.common.name, url, client.clone());
+                crate::http::parse_url(url).ok().map(authorizer).map(Arc::new)
+            }
+            _ => None,
+        };
+        self.start_over(false, |shared| shared.desired = desired.clone());
+        for instance in self.instances() {
+            instance.start_over(false, |shared| shared.desired = desired.clone());
         }
     }
 
     pub fn restart(&self) {
-        self.start_over(|_| {});
+        let instances = self.instances();
+        instances.iter().for_each(|instance| instance.restart());
+        self.start_over(instances.is_empty(), |_| {});
     }
 
-    fn start_over(&self, change: impl FnOnce(&mut Shared)) {
+    fn start_over(&self, even_if_lazy: bool, change: impl FnOnce(&mut Shared)) {
         self.shared.send_modify(|shared| {
             change(shared);
             shared.epoch += 1;
-            shared.epoch_began = Instant::now();
+            shared.starting_since = Instant::now();
             shared.connection = None;
-            shared.status.pid = None;
-            (shared.status.state, shared.status.error) = match &shared.desired {
+            let (state, error) = match &shared.desired {
                 Desired::Off => (ServerState::Disabled, None),
                 Desired::Broken(reason) => (ServerState::Failed, Some(reason.clone())),
+                Desired::Running(launch) if launch.is_lazy && !even_if_lazy => (ServerState::Idle, None),
                 Desired::Pending | Desired::Running(_) => (ServerState::Starting, None),
             };
-            if shared.desired == Desired::Off {
-                shared.status.tools = [].into();
-            }
+            shared.status = Status { state, error, pid: None };
         });
-        (self.host.on_change)();
+        self.common.host.owner.changed();
+    }
+
+    /// Starts it if it is in one of these states and can run.
+    fn wake(&self, states: &[ServerState]) {
+        let woke = self.shared.send_if_modified(|shared| {
+            let wakes =
+                states.contains(&shared.status.state) && matches!(shared.desired, Desired::Running(_));
+            if wakes {
+                (shared.status.state, shared.starting_since) = (ServerState::Starting, Instant::now());
+            }
+            wakes
+        });
+        if woke {
+            self.common.host.owner.changed();
+        }
     }
 
     /// Waits while it starts, but not past `patience` after it was told to, so a hung server holds up no one for long.
     pub async fn settle(&self, patience: Duration) {
-        let deadline = self.shared.borrow().epoch_began + patience;
+        let deadline = self.shared.borrow().starting_since + patience;
         let mut changes = self.shared.subscribe();
         let settled = changes.wait_for(|shared| shared.status.state != ServerState::Starting);
         tokio::time::timeout_at(deadline.into(), settled).await.ok();
     }
 
-    /// Waits for a server that is starting, and gives a failed one another try.
+    /// Waits only for a server whose tools have never been seen, and starts an idle one to see them.
+    pub async fn learn_tools(&self, patience: Duration) {
+        for _ in 0..2 {
+            if self.common.memory.known().revision.is_none() {
+                self.wake(&[ServerState::Idle]);
+                self.settle(patience).await;
+            }
+        }
+    }
+
+    /// Starts an idle server, waits for one that is starting, and gives a failed one another try.
     pub async fn ready(&self) -> Result<()> {
         self.connection().await.map(drop)
     }
 
     async fn connection(&self) -> Result<Arc<Connection>> {
         let mut changes = self.shared.subscribe();
-        let is_known =
-            |shared: &Shared| shared.connection.as_ref().is_none_or(|connection| !connection.is_broken());
+        let is_known = |shared: &Shared| {
+            shared.connection.as_ref().is_none_or(|connection| !connection.broken.is_cancelled())
+        };
         changes.wait_for(is_known).await.ok();
-        self.shared.send_if_modified(|shared| {
-            let retry =
-                shared.status.state == ServerState::Failed && matches!(shared.desired, Desired::Running(_));
-            if retry {
-                shared.status.state = ServerState::Starting;
-            }
-            retry
-        });
-        let shared = changes
-            .wait_for(|shared| shared.status.state != ServerState::Starting)
-            .await
-            .map_err(Error::internal)?;
-        shared.connection.clone().ok_or_else(|| match &shared.status.error {
-            Some(reason) => self
-                .with_log(Error::unavailable(format!("The server {} is down: {reason}", self.name)))
-                .hint("Fix its entry in the config; the next call tries it again."),
-            None => Error::unavailable(format!("The server {} is disabled", self.name)),
-        })
+        self.wake(&[ServerState::Failed]);
+        loop {
+            self.wake(&[ServerState::Idle]);
+            let settled = self
+                .retired
+                .run_until_cancelled(changes.wait_for(|shared| shared.status.state != ServerState::Starting));
+            let name = &self.common.name;
+            let shared = settled
+                .await
+                .and_then(Result::ok)
+                .ok_or_else(|| Error::unavailable(format!("The server {name} has stopped")))?;
+            return match (&shared.connection, &shared.status) {
+                (Some(connection), _) => {
+                    *connection.last_used.lock() = Instant::now();
+                    Ok(connection.clone())
+                }
+                (_, Status { state: ServerState::Idle, .. }) => continue,
+                (_, Status { state: ServerState::NeedsLogin, .. }) => Err(Fault::NeedsLogin.explain(name)),
+                (_, Status { error: Some(reason), .. }) => Err(self
+                    .with_stderr(Error::unavailable(format!("The server {name} is down: {reason}")))
+                    .hint("Fix its entry in the config; the next call tries it again.")),
+                _ => Err(Error::unavailable(format!("The server {name} is disabled"))),
+            };
+        }
     }
 
-    fn with_log(&self, error: Error) -> Error {
-        match self.log().trim() {
+    fn with_stderr(&self, error: Error) -> Error {
+        match self.stderr().trim() {
             "" => error,
             log => error.details(serde_json::json!({"stderr": pegboard_api::text::clip_start(log, 1000)})),
         }
     }
 
-    /// The whole MCP result. Dropping the future cancels the call at the server.
-    pub async fn call_tool(
+    /// The whole MCP result. `schema` is a called tool's input schema. Dropping the future cancels the request.
+    pub async fn request(
         &self,
-        tool: &str,
-        arguments: Map<String, Value>,
+        method: &str,
+        params: Value,
+        schema: Option<&Value>,
         timeout: Duration,
-        on_progress: OnProgress,
+        caller: &dyn Caller,
     ) -> Result<Value> {
-        let connection = self.connection().await?;
-        let result = connection.call_tool(tool, arguments, timeout, on_progress).await;
-        result.map_err(|error| if connection.is_broken() { self.with_log(error) } else { error })
+        let outcome =
+            self.connection().await?.request(Request { method, params, timeout, caller, schema }).await;
+        outcome.map_err(|fault| match fault {
+            Fault::Lost(_) => self.with_stderr(fault.explain(&self.common.name)),
+            _ => fault.explain(&self.common.name),
+        })
     }
 
-    /// Every page of `resources` or `prompts`.
+    /// Every page of `resources`, `resourceTemplates` or `prompts`. Empty if the server offers none.
     pub async fn list(&self, kind: &str, timeout: Duration) -> Result<Vec<Value>> {
-        self.connection().await?.list(kind, timeout).await
+        let (connection, method) =
+            (self.connection().await?, kind.replace("resourceTemplates", "resources/templates") + "/list");
+        let capability = method.split('/').next().unwrap_or_default();
+        if connection.greeting().capabilities.get(capability).is_none() {
+            return Ok(Vec::new());
+        }
+        connection.list(&method, kind, timeout).await.map_err(|fault| fault.explain(&self.common.name))
+    }
+
+    pub fn subscribe(&self, uri: &str) -> Subscription {
+        self.followed.send_modify(|followed| *followed.entry(uri.into()).or_default() += 1);
+        Subscription(self.followed.clone(), uri.into())
+    }
+
+    fn authorizer(&self) -> Result<Arc<Authorizer>> {
+        self.common.authorizer.lock().clone().ok_or_else(|| {
+            Error::invalid(format!("The server {} takes no login", self.common.name))
+                .hint("That is for an HTTP server that is switched on and has no token in its config.")
+        })
+    }
+
+    /// `None` when it takes no login.
+    pub fn is_logged_in(&self) -> Option<bool> {
+        self.authorizer().ok().map(|authorizer| authorizer.has_login())
+    }
+
+    /// The address of the login under way, or why the last one failed.
+    pub fn login(&self) -> Option<Result<String>> {
+        self.common
+            .login
+            .lock()
+            .as_ref()
+            .map(|login| login.as_ref().map(|(address, _)| address.clone()).map_err(Clone::clone))
+    }
+
+    /// Returns the address to visit. The server restarts once the user has been there.
+    pub async fn begin_login(self: &Arc<Self>) -> Result<String> {
+        // Its refusal says where to log in.
+        self.ready().await.ok();
+        let earlier = self.common.login.lock().take();
+        if let Some(Ok((_, task))) = earlier {
+            task.abort();
+            task.await.ok();
+        }
+        let (address, finish) = self.authorizer()?.begin_login().await?;
+        let (this, mut login) = (Arc::downgrade(self), self.common.login.lock());
+        let task = tokio::spawn(async move {
+            let outcome = finish.await;
+            let Some(this) = this.upgrade() else { return };
+            if outcome.is_ok() {
+                this.restart();
+            }
+            *this.common.login.lock() = outcome.err().map(Err);
+            this.common.host.owner.changed();
+        });
+        *login = Some(Ok((address.clone(), AbortOnDropHandle::new(task))));
+        drop(login);
+        self.common.host.owner.changed();
+        Ok(address)
+    }
+
+    pub async fn log_out(&self) -> Result<()> {
+        self.common.login.lock().take();
+        self.authorizer()?.log_out().await.map(|()| self.restart())
     }
 }

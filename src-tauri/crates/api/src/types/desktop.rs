@@ -12,5 +12,8 @@ wire_types! {
 
     pub struct ConfigPath { pub path: String }
 
+    /// Only `http` and `https`.
+    pub struct Link { pub url: String }
+
     pub struct Switch { pub enabled: bool }
 }

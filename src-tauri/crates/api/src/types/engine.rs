@@ -12,6 +12,9 @@ wire_types! {
         /// The config was read again, with or without success.
         ConfigChanged,
         ClientsChanged,
+        /// A server's log has grown. It is not sent again until `server_log` has been called for that server.
+        ServerLogged { name: String },
+        QuestionsChanged,
         /// Runs were added to the history and the statistics.
         HistoryChanged,
         ResultsChanged,
@@ -33,6 +36,9 @@ wire_types! {
         pub host: EngineHost,
         pub config_path: String,
         pub data_dir: String,
+        /// Where it serves MCP over HTTP.
+        #[serde(default)]
+        pub http_url: Option<String>,
         /// The names of the connected AI clients.
         pub clients: Vec<String>,
         /// False while the file is broken and the last good config is in force.

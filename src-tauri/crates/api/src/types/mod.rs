@@ -6,6 +6,7 @@ macro_rules! wire_types {
     };
 }
 
+mod clients;
 mod config;
 mod desktop;
 mod engine;
@@ -17,6 +18,7 @@ mod shortcuts;
 mod stats;
 mod tools;
 
+pub use clients::*;
 pub use config::*;
 pub use desktop::*;
 pub use engine::*;

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 wire_types! {
     #[derive(Copy, Eq)]
     #[serde(rename_all = "snake_case")]
-    pub enum ServerState { Disabled, Starting, Connected, Failed }
+    pub enum ServerState { Disabled, Idle, Starting, Connected, NeedsLogin, Failed }
 
     pub struct ServerView {
         pub name: String,
@@ -30,7 +30,60 @@ wire_types! {
         pub pid: Option<u32>,
         /// Agents that switched it for themselves with `ot.server`.
         pub overrides: Vec<ServerOverride>,
+        /// The protocol revision that it last spoke.
+        #[serde(default)]
+        pub revision: Option<String>,
+        /// What is wrong with single tools.
+        #[serde(default)]
+        pub warnings: Vec<String>,
+        /// None unless it is an HTTP server that may use OAuth.
+        #[serde(default)]
+        pub logged_in: Option<bool>,
+        /// The page that a login is waiting for the user to visit.
+        #[serde(default)]
+        pub login_url: Option<String>,
+        #[serde(default)]
+        pub login_error: Option<String>,
     }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum LogKind {
+        /// Its stderr, and what on its stdout is not protocol.
+        Output,
+        Sent,
+        Received,
+        /// From Pegboard.
+        Note,
+    }
+
+    /// `number` counts up; `text` is cut at 2,000 bytes.
+    pub struct LogEntry { pub number: u64, pub at: i64, pub kind: LogKind, pub text: String }
+
+    /// Each item as the server listed it.
+    pub struct ServerOffers { pub resources: Vec<Value>, pub templates: Vec<Value>, pub prompts: Vec<Value> }
+
+    pub struct ResourceRequest { pub server: String, pub uri: String }
+
+    pub struct PromptRequest { pub server: String, pub name: String, pub arguments: BTreeMap<String, String> }
+
+    /// A server's elicitation: a form to fill in, or a page to visit.
+    pub struct Question {
+        pub id: u64,
+        pub server: String,
+        /// Whose call it belongs to, where that is known.
+        pub client: Option<String>,
+        pub message: String,
+        /// A JSON Schema of one flat object.
+        pub schema: Option<Value>,
+        pub url: Option<String>,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum AnswerAction { Accept, Decline, Cancel }
+
+    pub struct Answer { pub id: u64, pub action: AnswerAction, pub content: Option<Map<String, Value>> }
 
     pub struct ServerOverride { pub client: String, pub enabled: bool }
 

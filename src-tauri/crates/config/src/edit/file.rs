@@ -1,4 +1,4 @@
-//! Reading and replacing the text of one config file.
+//! Reading and replacing the text of one file.
 
 use std::io::Write;
 use std::path::Path;
@@ -10,12 +10,16 @@ use crate::node;
 
 const BOM: &str = "\u{feff}";
 
+/// Claude Code keeps its history in the same file as its servers.
+const MAX_CLIENT_FILE_BYTES: u64 = 128 << 20;
+
 fn unreadable(problem: Diagnostic) -> Error {
     Error::invalid(problem.to_string())
 }
 
 pub fn read_text(file: &Path) -> Result<ConfigFile> {
-    let text = node::decode(&node::read_bytes(file).map_err(unreadable)?, file).map_err(unreadable)?;
+    let text = node::decode(&node::read_bytes(file, node::MAX_FILE_BYTES).map_err(unreadable)?, file)
+        .map_err(unreadable)?;
     Ok(ConfigFile { path: file.display().to_string(), text: text.replace("\r\n", "\n") })
 }
 
@@ -26,23 +30,64 @@ pub fn replace_text(ConfigFileEdit { path, before, after }: ConfigFileEdit) -> R
     })
 }
 
-/// Replaces the file atomically, through any symlink, keeping its mode, line endings and BOM.
-pub(super) fn rewrite(file: &Path, edit: impl FnOnce(&str) -> Result<String>) -> Result<()> {
-    let failed = |error: std::io::Error| {
-        Error::new(ErrorCode::Storage, format!("{} cannot be saved: {error}", file.display()))
-            .hint("It is unchanged. Check its permissions and the free space.")
+fn unsaved(file: &Path, error: std::io::Error) -> Error {
+    Error::new(ErrorCode::Storage, format!("{} cannot be saved: {error}", file.display()))
+        .hint("It is unchanged. Check its permissions and the free space.")
+}
+
+/// Atomically, and readable by the user alone.
+pub fn write_private(file: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(file))?;
+        draft.write_all(bytes).and_then(|()| draft.as_file().sync_all())?;
+        draft.persist(file).map(drop).map_err(|error| error.error)
     };
+    write().map_err(|error| unsaved(file, error))
+}
+
+fn has_only_crlf(text: &str) -> bool {
+    text.contains("\r\n") && text.matches("\r\n").count() == text.matches('\n').count()
+}
+
+/// The text as `rewrite` hands it to an edit.
+pub(crate) fn read_client_file(file: &Path) -> Result<String> {
+    let text = node::decode(&node::read_bytes(file, MAX_CLIENT_FILE_BYTES).map_err(unreadable)?, file)
+        .map_err(unreadable)?;
+    Ok(if has_only_crlf(&text) { text.replace("\r\n", "\n") } else { text })
+}
+
+/// `None` is no file.
+pub(crate) fn write_client_file(file: &Path, old: Option<&str>, new: Option<&str>) -> Result<()> {
+    match (old, new) {
+        (Some(old), Some(new)) => rewrite_within(file, MAX_CLIENT_FILE_BYTES, |text| match text == old {
+            true => Ok(new.into()),
+            false => Err(changed_meanwhile(&file.display().to_string())),
+        }),
+        (None, Some(new)) => std::fs::create_dir_all(file.parent().unwrap_or(file))
+            .and_then(|()| std::fs::File::create_new(file)?.write_all(new.as_bytes()))
+            .map_err(|error| unsaved(file, error)),
+        (_, None) => std::fs::remove_file(file).map_err(|error| unsaved(file, error)),
+    }
+}
+
+pub(super) fn rewrite(file: &Path, edit: impl FnOnce(&str) -> Result<String>) -> Result<()> {
+    rewrite_within(file, node::MAX_FILE_BYTES, edit)
+}
+
+/// Replaces the file atomically, through any symlink, keeping its mode, line endings and BOM.
+fn rewrite_within(file: &Path, limit: u64, edit: impl FnOnce(&str) -> Result<String>) -> Result<()> {
+    let failed = |error| unsaved(file, error);
     let target = dunce::canonicalize(file).map_err(failed)?;
-    let original = node::read_bytes(&target).map_err(unreadable)?;
+    let original = node::read_bytes(&target, limit).map_err(unreadable)?;
     let text = node::decode(&original, file).map_err(unreadable)?;
-    let only_crlf = text.contains("\r\n") && text.matches("\r\n").count() == text.matches('\n').count();
+    let only_crlf = has_only_crlf(&text);
     let mut edited =
         if only_crlf { edit(&text.replace("\r\n", "\n"))?.replace('\n', "\r\n") } else { edit(&text)? };
     if original.starts_with(BOM.as_bytes()) {
         edited.insert_str(0, BOM);
     }
-    if edited.len() as u64 > node::MAX_FILE_BYTES {
-        return Err(Error::limit(format!("{} would pass the limit of 8 MB", file.display()))
+    if edited.len() as u64 > limit {
+        return Err(Error::limit(format!("{} would pass the limit of {} MB", file.display(), limit >> 20))
             .hint("It is unchanged. Split it with `include`."));
     }
 
@@ -53,7 +98,7 @@ pub(super) fn rewrite(file: &Path, edit: impl FnOnce(&str) -> Result<String>) ->
     let mut draft = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target)).map_err(failed)?;
     draft.write_all(edited.as_bytes()).map_err(failed)?;
     draft.as_file().set_permissions(permissions).and_then(|()| draft.as_file().sync_all()).map_err(failed)?;
-    if node::read_bytes(&target).map_err(unreadable)? != original {
+    if node::read_bytes(&target, limit).map_err(unreadable)? != original {
         return Err(Error::new(ErrorCode::Conflict, format!("{} changed during the edit", file.display()))
             .hint("Try again."));
     }

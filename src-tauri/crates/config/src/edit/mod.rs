@@ -12,10 +12,13 @@ mod tests;
 
 use std::path::Path;
 
-pub use file::{read_text, replace_text};
+pub(crate) use file::{read_client_file, write_client_file};
+pub use file::{read_text, replace_text, write_private};
 use pegboard_api::{Error, ErrorCode, Result};
 pub(crate) use servers::definition;
-pub use servers::{add_server, edit_denials, edit_server, read_server, remove_server, set_server_enabled};
+pub use servers::{
+    add_server, add_servers, edit_denials, edit_server, read_server, remove_server, set_server_enabled,
+};
 pub use shortcuts::{edit_alias, edit_snippet, read_snippet, to_snippet};
 
 use crate::Loaded;

@@ -108,6 +108,17 @@ pub fn add_server(main_file: &Path, name: &str, definition: Value) -> Result<()>
     edit_server(main_file, Edit { before: None, after: Some(ServerEntry { name: name.into(), definition }) })
 }
 
+/// All or none. Their names must be free.
+pub fn add_servers(main_file: &Path, servers: &[(String, Map<String, Value>)]) -> Result<()> {
+    current(main_file)?;
+    save(
+        main_file,
+        &Vec::from_iter(
+            servers.iter().map(|(name, definition)| Change::set(&["servers", name], json!(definition))),
+        ),
+    )
+}
+
 pub fn remove_server(main_file: &Path, name: &str) -> Result<()> {
     edit_server(main_file, Edit { before: Some(read_server(&current(main_file)?, name)?), after: None })
 }

@@ -14,10 +14,11 @@ use tokio_util::sync::CancellationToken;
 use super::{Session, catalog, web};
 use crate::run::Run;
 use crate::snapshot::checked;
-use crate::{snippets, stats};
+use crate::{moving_in, snippets, stats};
 
 /// Less than a newer bridge waits for us to exit.
 const DRAIN_PATIENCE: Duration = Duration::from_secs(15);
+const LOG_ENTRY_BYTES: usize = 2000;
 const MAX_QUERY_CHARS: usize = 1000;
 const DOCTOR_PATIENCE: Duration = Duration::from_secs(15);
 
@@ -30,6 +31,7 @@ impl Handler for Session {
             host: engine.host,
             config_path: engine.paths.config.display().to_string(),
             data_dir: engine.paths.data.display().to_string(),
+            http_url: engine.http_address.lock().map(|address| format!("http://{address}/mcp")),
             clients: engine
                 .clients
                 .borrow()
@@ -62,7 +64,7 @@ impl Handler for Session {
     }
 
     async fn reload_config(&self, _: NoParams) -> Result<ReloadReport> {
-        Ok(block_in_place(|| self.member.engine.reload()))
+        Ok(block_in_place(|| self.member.engine.reload_with_secrets()))
     }
 
     async fn doctor(&self, _: NoParams) -> Result<Vec<Finding>> {
@@ -145,6 +147,84 @@ impl Handler for Session {
 
     async fn parse_servers(&self, PastedServers { text }: PastedServers) -> Result<Vec<ServerEntry>> {
         pegboard_config::parse_servers(&text)
+    }
+
+    async fn server_log(&self, ServerName { name }: ServerName) -> Result<Vec<LogEntry>> {
+        let shown = |entry: LogEntry| LogEntry {
+            text: self.member.engine.redactor.preview(&entry.text, LOG_ENTRY_BYTES),
+            ..entry
+        };
+        Ok(self.server(&name)?.upstream.log().into_iter().map(shown).collect())
+    }
+
+    async fn server_offers(&self, ServerName { name }: ServerName) -> Result<ServerOffers> {
+        let server = self.server(&name)?;
+        let list = |kind| server.upstream.list(kind, server.timeout());
+        let (resources, templates, prompts) =
+            tokio::try_join!(list("resources"), list("resourceTemplates"), list("prompts"))?;
+        Ok(ServerOffers { resources, templates, prompts })
+    }
+
+    async fn read_resource(&self, ResourceRequest { server, uri }: ResourceRequest) -> Result<Value> {
+        self.server(&server)?.request(&self.quiet_run(), "resources/read", json!({"uri": uri})).await
+    }
+
+    async fn get_prompt(&self, PromptRequest { server, name, arguments }: PromptRequest) -> Result<Value> {
+        self.server(&server)?
+            .request(&self.quiet_run(), "prompts/get", json!({"name": name, "arguments": arguments}))
+            .await
+    }
+
+    async fn begin_login(&self, ServerName { name }: ServerName) -> Result<UiAddress> {
+        Ok(UiAddress { url: self.server(&name)?.upstream.begin_login().await? })
+    }
+
+    async fn log_out(&self, ServerName { name }: ServerName) -> Result<()> {
+        let server = self.server(&name)?;
+        server.upstream.settle(DOCTOR_PATIENCE).await;
+        server.upstream.log_out().await
+    }
+
+    async fn list_questions(&self, _: NoParams) -> Result<Vec<Question>> {
+        Ok(self.member.engine.questions.list())
+    }
+
+    async fn answer_question(&self, answer: Answer) -> Result<()> {
+        self.member.engine.questions.answer(answer)
+    }
+
+    async fn list_secrets(&self, _: NoParams) -> Result<Vec<SecretView>> {
+        block_in_place(|| self.member.engine.vault.list(self.member.engine.snapshot().config()))
+    }
+
+    async fn set_secret(&self, SecretChange { name, value }: SecretChange) -> Result<()> {
+        let engine = &self.member.engine;
+        block_in_place(|| {
+            engine.vault.set(&name, value.as_deref()).map(|()| drop(engine.reload_with_secrets()))
+        })
+    }
+
+    async fn list_clients(&self, _: NoParams) -> Result<Vec<AiClient>> {
+        Ok(block_in_place(moving_in::list_clients))
+    }
+
+    async fn preview_import(&self, source: ImportSource) -> Result<ImportPreview> {
+        block_in_place(|| moving_in::preview_import(&self.member.engine.paths, &source))
+    }
+
+    async fn import_servers(&self, request: ImportRequest) -> Result<Vec<String>> {
+        self.edit_config(|_| moving_in::import(&self.member.engine.paths, &request))
+    }
+
+    async fn preview_connection(&self, request: ConnectRequest) -> Result<ClientChange> {
+        block_in_place(|| Ok(moving_in::plan_connection(&self.member.engine.paths, &request)?.change))
+    }
+
+    async fn change_connection(&self, request: ConnectRequest) -> Result<ClientChange> {
+        let change =
+            block_in_place(|| moving_in::plan_connection(&self.member.engine.paths, &request)?.apply())?;
+        self.member.engine.announce(EngineEvent::ClientsChanged);
+        Ok(change)
     }
 
     async fn list_tools(&self, _: NoParams) -> Result<Vec<ToolView>> {

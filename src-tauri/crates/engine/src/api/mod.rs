@@ -3,7 +3,7 @@
 mod catalog;
 mod handlers;
 mod support;
-mod web;
+pub mod web;
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock, Weak};
@@ -36,6 +36,16 @@ pub struct Session {
 }
 
 impl Session {
+    pub fn new(member: Membership) -> Arc<Self> {
+        Arc::new_cyclic(|own| Self {
+            member,
+            own: own.clone(),
+            runs: Mutex::default(),
+            progress: broadcast::Sender::new(256),
+            ui_address: OnceLock::new(),
+        })
+    }
+
     async fn handle(&self, command: &str, params: Value) -> Result<Value> {
         let redactor = self.member.engine.redactor;
         let mut result = pegboard_api::dispatch(self, command, params).await;
@@ -68,13 +78,7 @@ impl Session {
 
 pub async fn serve(member: Membership, reader: impl AsyncRead + Unpin, mut writer: impl AsyncWrite + Unpin) {
     let _ends_runs = member.client.gone.clone().drop_guard();
-    let session = Arc::new_cyclic(|own| Session {
-        member,
-        own: own.clone(),
-        runs: Mutex::default(),
-        progress: broadcast::Sender::new(256),
-        ui_address: OnceLock::new(),
-    });
+    let session = Session::new(member);
     let (replies, mut ready) = mpsc::unbounded_channel();
     let mut requests = FramedRead::new(reader, LinesCodec::new_with_max_length(MAX_REQUEST_BYTES));
     let mut events = std::pin::pin!(session.events());

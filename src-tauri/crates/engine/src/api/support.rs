@@ -28,6 +28,7 @@ impl Session {
             let enabled = client.overrides.lock().get(&pack.name).copied()?;
             Some(ServerOverride { client: client.name(), enabled })
         });
+        let (known, login) = (server.upstream.known(), server.upstream.login());
         ServerView {
             name: pack.name.clone(),
             call_as: pack.call_as.clone(),
@@ -37,7 +38,12 @@ impl Session {
             enabled: server.config.enabled,
             state: status.state,
             error: status.error,
-            stderr: server.upstream.log(),
+            stderr: server.upstream.stderr(),
+            revision: known.revision.clone(),
+            warnings: known.warnings.clone(),
+            logged_in: server.upstream.is_logged_in(),
+            login_url: login.clone().and_then(Result::ok),
+            login_error: login.and_then(Result::err).map(|error| error.to_string()),
             tool_count,
             pid: status.pid,
             overrides: overrides.collect(),
@@ -88,6 +94,11 @@ impl Session {
         present: impl FnOnce(&Summary) -> Result<T>,
     ) -> Result<T> {
         block_in_place(|| present(&self.member.engine.summary(request.period.parse()?, &request.tool)?))
+    }
+
+    pub(super) fn server(&self, name: &str) -> Result<Arc<McpServer>> {
+        let server = self.member.engine.snapshot().registry.server(name)?.0.server.clone();
+        server.ok_or_else(|| Error::internal("A server's pack has no server"))
     }
 
     /// For work of our own, which is neither followed nor recorded.

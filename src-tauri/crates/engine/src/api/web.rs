@@ -33,9 +33,7 @@ pub fn start(session: Arc<Session>) -> Result<String> {
         return Err(Error::new(ErrorCode::NotConfigured, "This build of Pegboard has no UI in it")
             .hint("Build it with scripts/start."));
     }
-    let mut token = [0; 32];
-    getrandom::fill(&mut token).map_err(Error::internal)?;
-    let token = hex::encode(token);
+    let token = crate::random_id()?;
     let listener = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(Error::internal)?;
     let listener = listener
         .set_nonblocking(true)
@@ -43,15 +41,19 @@ pub fn start(session: Arc<Session>) -> Result<String> {
         .map_err(Error::internal)?;
     let address = format!("http://{}/#token={token}", listener.local_addr().map_err(Error::internal)?);
     let ended = session.member.client.gone.clone().cancelled_owned();
-    let router = Router::new()
-        .route("/api/rpc", post(rpc))
-        .route("/api/events", get(events))
-        .fallback(get(asset))
-        .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
-        .layer(from_fn_with_state(Arc::from(token), guard))
-        .with_state(session);
+    let router = routes(session).fallback(get(asset)).layer(from_fn_with_state(Arc::from(token), guard));
     tokio::spawn(axum::serve(listener, router).with_graceful_shutdown(ended).into_future());
     Ok(address)
+}
+
+fn routes(session: Arc<Session>) -> Router {
+    let routes = Router::new().route("/api/rpc", post(rpc)).route("/api/events", get(events));
+    routes.layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES)).with_state(session)
+}
+
+/// For a request that another listener has let in.
+pub async fn answer(session: Arc<Session>, request: Request) -> Response {
+    tower_service::Service::call(&mut routes(session), request).await.into_response()
 }
 
 async fn guard(State(token): State<Arc<str>>, request: Request, next: Next) -> Response {
@@ -70,16 +72,10 @@ async fn guard(State(token): State<Arc<str>>, request: Request, next: Next) -> R
 }
 
 fn refusal(request: &Request, token: &str) -> Option<(StatusCode, &'static str)> {
-    let text = |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
-    // Any port, since a tunnel may arrive on another.
-    let host = text(header::HOST).unwrap_or_default();
-    let is_loopback =
-        matches!(host.rsplit_once(':').map_or(host, |(name, _)| name), "127.0.0.1" | "localhost" | "[::1]");
-    if !is_loopback || text(header::ORIGIN).is_some_and(|origin| origin != format!("http://{host}")) {
+    if !crate::http::is_trusted_origin(request.headers(), &[]) {
         return Some((StatusCode::FORBIDDEN, "Only Pegboard's own page, at a loopback address, may call it"));
     }
-    let presented =
-        text(header::AUTHORIZATION).and_then(|value| value.strip_prefix("Bearer ")).unwrap_or_default();
+    let presented = crate::http::bearer(request.headers());
     let lacks_token = request.uri().path().starts_with("/api/")
         && !bool::from(presented.as_bytes().ct_eq(token.as_bytes()));
     lacks_token.then_some((StatusCode::UNAUTHORIZED, "The bearer token is missing or wrong"))

@@ -21,11 +21,13 @@ pub struct Call {
     pub arguments: Map<String, Value>,
     pub raw: bool,
     pub validate: bool,
+    /// The arguments go to the server exactly as they are.
+    pub verbatim: bool,
 }
 
 impl Call {
     pub fn new(name: String, arguments: Map<String, Value>) -> Self {
-        Self { name, positional: Vec::new(), arguments, raw: false, validate: true }
+        Self { name, positional: Vec::new(), arguments, raw: false, validate: true, verbatim: false }
     }
 }
 
@@ -42,8 +44,19 @@ impl Run {
             if !is_relay {
                 self.count_call(snapshot.config().security.limits.max_calls)?;
             }
-            let arguments =
-                tool.bind(with_positional(pack, &tool, call.positional, call.arguments)?, call.validate)?;
+            // The tool may have come from the cached list of a server that was not up.
+            let listed = pack.source.definitions();
+            pack.source.ready(&self.client).await?;
+            let tool = match std::sync::Arc::ptr_eq(&listed, &pack.source.definitions()) {
+                true => tool.clone(),
+                false => self.resolve(&snapshot, &call.name).await?.1,
+            };
+            let arguments = match call.verbatim {
+                true => call.arguments,
+                false => {
+                    tool.bind(with_positional(pack, &tool, call.positional, call.arguments)?, call.validate)?
+                }
+            };
             pack.source.call(Invocation { run: self, tool: &tool, arguments, raw: call.raw }).await
         };
         let outcome = outcome.await;

@@ -57,7 +57,10 @@ impl Run {
 
     async fn find_in(&self, snapshot: &Snapshot, pack: &Pack, name: &str) -> Result<Arc<Tool>> {
         self.check_switch(pack)?;
-        pack.source.ready().await?;
+        if let Some(tool) = pack.tools().find(name)? {
+            return Ok(tool);
+        }
+        pack.source.ready(&self.client).await?;
         pack.tools().find(name)?.ok_or_else(|| {
             let tools = snapshot.allowed_tools(pack);
             let near = pegboard_api::text::did_you_mean(name, tools.iter().map(|tool| tool.name.as_str()));
@@ -102,7 +105,7 @@ impl Run {
     /// The same, once servers that have only just been started have listed their tools.
     pub async fn settled_packs<'s>(&self, snapshot: &'s Snapshot) -> Vec<&'s Pack> {
         let packs = self.packs(snapshot);
-        join_all(packs.iter().map(|pack| pack.settle(SETTLE_PATIENCE))).await;
+        join_all(packs.iter().map(|pack| pack.learn_tools(SETTLE_PATIENCE))).await;
         packs
     }
 }

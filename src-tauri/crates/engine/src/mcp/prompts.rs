@@ -54,13 +54,13 @@ pub fn run_description(engine: &Engine, client: &Client) -> String {
     fill(engine, client, configured.unwrap_or(DESCRIPTION))
 }
 
-pub fn run_schema() -> Value {
-    json!({"type": "object", "properties": {"command": {"type": "string", "description": "Python, or $snippet key=value"}}, "required": ["command"]})
+pub fn run_tool(engine: &Engine, client: &Client) -> Value {
+    let command = json!({"type": "string", "description": "Python, or $snippet key=value"});
+    let schema = json!({"type": "object", "properties": {"command": command}, "required": ["command"]});
+    json!({"name": "run", "description": run_description(engine, client), "inputSchema": schema})
 }
 
 /// All that Pegboard itself puts into a client's context.
 pub fn definition_text(engine: &Engine, client: &Client) -> String {
-    json!({"name": "run", "description": run_description(engine, client), "inputSchema": run_schema()})
-        .to_string()
-        + &instructions(engine, client)
+    run_tool(engine, client).to_string() + &instructions(engine, client)
 }

@@ -4,6 +4,7 @@ mod calling;
 mod help;
 mod notify;
 mod packs;
+mod passing;
 mod security;
 mod servers;
 mod shortcuts;
@@ -55,7 +56,7 @@ fn entry<T: Builtin>() -> (ToolDefinition, Function) {
         description,
         input_schema,
         output_schema: Some(json!({"x-returns": T::RETURNS})),
-        annotations: None,
+        ..Default::default()
     };
     let function: Function = |run, arguments| {
         let arguments = serde_json::from_value::<T>(arguments)
@@ -80,6 +81,8 @@ static OT: LazyLock<Arc<Ot>> = LazyLock::new(|| {
         entry::<notify::Notify>(),
         entry::<packs::PackInfo>(),
         entry::<packs::Packs>(),
+        entry::<passing::Prompt>(),
+        entry::<passing::Resource>(),
         entry::<security::Security>(),
         entry::<servers::Server>(),
         entry::<servers::Servers>(),
@@ -118,7 +121,7 @@ impl ToolSource for Ot {
         "Start with ot.help(query='what you need'). ot.skills(name='ot-ref') is the guide to `run`.".into()
     }
 
-    fn ready(&self) -> BoxFuture<'_, Result<()>> {
+    fn ready<'a>(&'a self, _: &'a crate::client::Client) -> BoxFuture<'a, Result<()>> {
         Box::pin(async { Ok(()) })
     }
 

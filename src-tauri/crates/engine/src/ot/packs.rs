@@ -29,7 +29,7 @@ arguments! {
 }
 
 impl Snapshot {
-    pub(super) fn tool_names(&self, pack: &Pack) -> Vec<String> {
+    pub fn tool_names(&self, pack: &Pack) -> Vec<String> {
         self.allowed_tools(pack).iter().map(|tool| tool.name.clone()).collect()
     }
 

@@ -87,6 +87,10 @@ fn describe(run: &Run, snapshot: &Snapshot, pack: &Pack, server: &McpServer, inf
             json!({"call_as": pack.call_as, "instructions": snapshot.instructions(pack), "tools": tools, target: server.config.target()})
         },
     );
+    let warnings = &server.upstream.known().warnings;
+    if info > Info::Min && enabled && !warnings.is_empty() {
+        described["warnings"] = json!(warnings);
+    }
     if let Some(error) = error.filter(|_| info > Info::Min) {
         described["error"] = error.into();
     }
@@ -96,7 +100,7 @@ fn describe(run: &Run, snapshot: &Snapshot, pack: &Pack, server: &McpServer, inf
 async fn listing(run: &Run, pack: &Pack, server: &McpServer, kind: &str) -> Value {
     let listed = async {
         run.check_switch(pack)?;
-        server.upstream.list(kind, server.timeout()).await
+        server.upstream_for(&run.client).list(kind, server.timeout()).await
     };
     let listed = listed.await;
     let mut described = json!({"name": pack.name, "status": coarse(standing(run, pack, server).0), kind: listed.as_deref().unwrap_or_default()});
@@ -188,7 +192,7 @@ impl Builtin for Server {
             "status" => pack.settle(REPORT_PATIENCE).await,
             "restart" => {
                 run.check_switch(pack)?;
-                server.upstream.restart();
+                server.upstream_for(&run.client).restart();
             }
             _ => drop(run.client.overrides.lock().insert(pack.name.clone(), *action == "enable")),
         }
@@ -199,7 +203,7 @@ impl Builtin for Server {
         let snapshot = run.engine.snapshot();
         let (pack, server) = snapshot.registry.server(&pack.name)?;
         if matches!(*action, "enable" | "restart") {
-            server.upstream.ready().await?;
+            server.upstream_for(&run.client).ready().await?;
         }
         Ok(report(&snapshot, pack, server).into())
     }

@@ -20,6 +20,7 @@ use serde_json::{Map, Value};
 pub use server::McpServer;
 pub use tool::{Tool, ToolSet};
 
+use crate::client::Client;
 use crate::run::Run;
 
 /// OneTool's packs that Pegboard lacks.
@@ -55,7 +56,7 @@ pub trait ToolSource: Send + Sync {
     fn definitions(&self) -> ToolList;
     fn instructions(&self) -> String;
     /// Waits until `definitions` is complete, or says why it cannot be.
-    fn ready(&self) -> BoxFuture<'_, Result<()>>;
+    fn ready<'a>(&'a self, client: &'a Client) -> BoxFuture<'a, Result<()>>;
     fn call<'a>(&'a self, invocation: Invocation<'a>) -> BoxFuture<'a, Result<Output>>;
 }
 
@@ -87,6 +88,13 @@ impl Pack {
     pub async fn settle(&self, patience: std::time::Duration) {
         if let Some(server) = &self.server {
             server.upstream.settle(patience).await;
+        }
+    }
+
+    /// The same, only for a server whose tools have never been seen.
+    pub async fn learn_tools(&self, patience: std::time::Duration) {
+        if let Some(server) = &self.server {
+            server.upstream.learn_tools(patience).await;
         }
     }
 

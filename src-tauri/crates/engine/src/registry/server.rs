@@ -6,12 +6,16 @@ use std::time::Duration;
 use futures::future::BoxFuture;
 use pegboard_api::text::clip;
 use pegboard_api::{Error, ErrorCode, Result};
+use pegboard_config::Scope;
+use pegboard_ipc::Role;
 use pegboard_sandbox_protocol::MAX_RESULT_BYTES;
 use pegboard_upstream::{ToolList, Upstream};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::{Invocation, Output, ToolSource};
+use crate::client::Client;
+use crate::run::{Run, ServerCall};
 
 const MAX_ERROR_BYTES: usize = 1 << 20;
 
@@ -26,6 +30,25 @@ impl McpServer {
     pub fn timeout(&self) -> Duration {
         Duration::from_secs_f64(self.config.timeout)
     }
+
+    /// The copy that serves this client. The window, and a client without a folder, use the shared one.
+    pub fn upstream_for(&self, client: &Client) -> Arc<Upstream> {
+        let (key, project) = match (self.config.scope, &client.project) {
+            _ if client.role == Role::Window => return self.upstream.clone(),
+            (Scope::Project, Some(folder)) => (folder.display().to_string(), Some(folder.as_path())),
+            (Scope::Client, _) => (format!("{client:p}"), None),
+            _ => return self.upstream.clone(),
+        };
+        let instance = self.upstream.instance(&key, project);
+        client.instances.lock().insert(self.name.clone(), instance.clone());
+        instance
+    }
+
+    /// Any request but a tool call.
+    pub async fn request(&self, run: &Run, method: &str, params: Value) -> Result<Value> {
+        let caller = ServerCall { run, server: &self.name, subject: method };
+        self.upstream_for(&run.client).request(method, params, None, self.timeout(), &caller).await
+    }
 }
 
 impl ToolSource for McpServer {
@@ -34,16 +57,16 @@ impl ToolSource for McpServer {
     }
 
     fn definitions(&self) -> ToolList {
-        self.upstream.tools()
+        self.upstream.known().tools.clone()
     }
 
     fn instructions(&self) -> String {
-        let own = self.upstream.status().instructions.unwrap_or_default();
+        let own = &self.upstream.known().instructions;
         format!("{}\n\n{}", self.config.instructions.trim(), own.trim()).trim().into()
     }
 
-    fn ready(&self) -> BoxFuture<'_, Result<()>> {
-        Box::pin(self.upstream.ready())
+    fn ready<'a>(&'a self, client: &'a Client) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async { self.upstream_for(client).ready().await })
     }
 
     fn call<'a>(
@@ -51,9 +74,15 @@ impl ToolSource for McpServer {
         Invocation { run, tool, arguments, raw }: Invocation<'a>,
     ) -> BoxFuture<'a, Result<Output>> {
         Box::pin(async move {
+            let params = Value::from_iter([
+                ("name", tool.definition.name.as_str().into()),
+                ("arguments", Value::from(arguments)),
+            ]);
+            let (caller, schema) =
+                (ServerCall { run, server: &self.name, subject: &tool.name }, &tool.definition.input_schema);
             let result = self
-                .upstream
-                .call_tool(&tool.definition.name, arguments, self.timeout(), run.progress_of(&tool.name))
+                .upstream_for(&run.client)
+                .request("tools/call", params, Some(schema), self.timeout(), &caller)
                 .await?;
             let json = if raw { result.to_string() } else { to_json(value_of(result)?) };
             if json.len() > MAX_RESULT_BYTES {

@@ -50,13 +50,7 @@ impl Tool {
 
     #[cfg(test)]
     pub(super) fn with_schema(input_schema: serde_json::Value) -> Self {
-        let definition = ToolDefinition {
-            name: "t".into(),
-            description: String::new(),
-            input_schema,
-            output_schema: None,
-            annotations: None,
-        };
+        let definition = ToolDefinition { name: "t".into(), input_schema, ..Default::default() };
         Self {
             name: "p.t".into(),
             pack: "p".into(),

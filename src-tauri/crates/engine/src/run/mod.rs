@@ -1,5 +1,6 @@
 //! One command from start to end: its state, its limits and its record.
 
+mod caller;
 mod check;
 mod command;
 mod ledger;
@@ -10,13 +11,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant, SystemTime};
 
+pub use caller::{Line, ServerCall, Signal};
 pub use command::WORD_TRIGGERS;
 pub use ledger::Ledger;
 use parking_lot::Mutex;
 use pegboard_api::{Error, ErrorCode, Result, RunError};
 use pegboard_sandbox_protocol::{About, Outcome};
 use pegboard_store::{Record, RunRecord};
-use pegboard_upstream::{OnProgress, Progress};
+use pegboard_upstream::Progress;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::task_tracker::TaskTrackerToken;
 pub use worker::{Workers, sibling_program};
@@ -42,7 +44,9 @@ pub struct Run {
     pub worker: Mutex<About>,
     snapshot: Mutex<Arc<Snapshot>>,
     calls: AtomicUsize,
+    /// For a run that has no `line`.
     on_progress: ProgressSink,
+    pub line: Option<Line>,
     _in_flight: TaskTrackerToken,
 }
 
@@ -91,6 +95,7 @@ impl Run {
             snapshot: Mutex::new(engine.snapshot()),
             calls: AtomicUsize::new(0),
             on_progress,
+            line: None,
             _in_flight: engine.runs.token(),
         }
     }
@@ -103,19 +108,6 @@ impl Run {
     /// For a script that itself asked for a change.
     pub fn renew_snapshot(&self) {
         *self.snapshot.lock() = self.engine.snapshot();
-    }
-
-    pub fn progress_of(&self, tool: &str) -> OnProgress {
-        let (sink, tool, redactor) = (self.on_progress.clone(), tool.to_owned(), self.engine.redactor);
-        Arc::new(move |step| {
-            sink(
-                &tool,
-                Progress {
-                    message: step.message.map(|message| redactor.preview(&message, PREVIEW_BYTES)),
-                    ..step
-                },
-            )
-        })
     }
 
     pub fn count_call(&self, max_calls: usize) -> Result<()> {
@@ -172,7 +164,7 @@ impl Run {
         let (redactor, reply_tokens) = (self.engine.redactor, estimate_tokens(reply));
         let (tokens_saved, shares) = self.savings(reply_tokens);
         let (ledger, kept) = (self.ledger.lock(), redactor.preview(command, KEPT_COMMAND_BYTES));
-        let is_for_a_model = self.client.role == pegboard_ipc::Role::Agent;
+        let is_for_a_model = self.saves_context();
         self.engine.record(Record::Run(RunRecord {
             id: self.id,
             started_at: self.id / 1000,

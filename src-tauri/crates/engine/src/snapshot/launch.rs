@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
-use pegboard_config::variables::{expand_home, resolve_path};
-use pegboard_config::{AuthKind, Config, Server, Transport};
-use pegboard_upstream::{Endpoint, Launch, Program};
+use pegboard_config::variables::expand_home;
+use pegboard_config::{Auth, AuthKind, Config, Scope, Server, Start, Transport};
+use pegboard_upstream::{Endpoint, Launch, OAuthClient, Program, Remote};
+use sha2::{Digest, Sha256};
 
 use super::Variables;
 use crate::redact::{Redactor, is_sensitive};
@@ -18,15 +19,27 @@ pub struct Launcher<'a> {
     pub redactor: &'a Redactor,
 }
 
+/// Tells one program or address from another that has had the same name.
+pub fn memory_key(name: &str, server: &Server) -> String {
+    hex::encode(&Sha256::digest(format!("{name}\0{}", server.target()))[..12])
+}
+
 impl Launcher<'_> {
     /// The error is why it cannot start.
-    pub fn launch(&mut self, server: &Server) -> Result<Launch, String> {
+    pub fn launch(&mut self, server: &Server) -> Result<Box<Launch>, String> {
         let endpoint = match server.transport() {
             Transport::Stdio => Endpoint::Stdio(self.program(server)?),
-            Transport::Http => self.http(server)?,
-            Transport::Sse => return Err("this version does not speak the older HTTP+SSE; use the server's streamable HTTP address with `type: http`".into()),
+            Transport::Http | Transport::Sse => Endpoint::Http(self.remote(server)?),
         };
-        Ok(Launch { endpoint, startup_timeout: Duration::from_secs_f64(server.startup_timeout) })
+        let is_on_demand = server.start == Start::OnDemand;
+        Ok(Box::new(Launch {
+            endpoint,
+            startup_timeout: Duration::from_secs_f64(server.startup_timeout),
+            // Nobody knows a project or a client before its first call.
+            is_lazy: is_on_demand || server.scope != Scope::Shared,
+            stop_when_idle: is_on_demand.then(|| Duration::from_secs_f64(server.idle_timeout)),
+            folder: self.folder.into(),
+        }))
     }
 
     fn expand(&mut self, text: &str) -> Result<String, String> {
@@ -51,31 +64,36 @@ impl Launcher<'_> {
         learn_secrets(self.redactor, env.iter(), &args);
         Ok(Program {
             command: expand_home(self.expand(server.command.as_deref().unwrap_or_default())?.trim()),
-            cwd: resolve_path(&self.expand(server.cwd.as_deref().unwrap_or_default())?, self.folder),
+            cwd: expand_home(&self.expand(server.cwd.as_deref().unwrap_or_default())?).into(),
             args,
             env,
             inherit_env: server.inherit_env,
         })
     }
 
-    fn http(&mut self, server: &Server) -> Result<Endpoint, String> {
+    fn remote(&mut self, server: &Server) -> Result<Remote, String> {
         let url = self.expand(server.url.as_deref().unwrap_or_default())?;
         let mut headers = BTreeMap::new();
         for (name, text) in &server.headers {
             headers.insert(name.to_lowercase(), self.expand(text)?);
         }
-        match server.auth.as_ref().map(|auth| (auth.kind, &auth.token)) {
-            Some((AuthKind::Bearer, Some(token))) => {
-                drop(headers.insert("authorization".into(), format!("Bearer {}", self.expand(token)?.trim())))
+        let oauth = match &server.auth {
+            Some(Auth { kind: AuthKind::Bearer, token: Some(token), .. }) => {
+                headers.insert("authorization".into(), format!("Bearer {}", self.expand(token)?.trim()));
+                None
             }
-            Some((AuthKind::Bearer, None)) => return Err("its `auth` needs a `token`".into()),
-            Some((AuthKind::Oauth, _)) => {
-                return Err("this version has no OAuth login; use `auth: {type: bearer, token: ...}`".into());
-            }
-            None => {}
-        }
+            Some(Auth { kind: AuthKind::Bearer, .. }) => return Err("its `auth` needs a `token`".into()),
+            Some(auth) => Some(OAuthClient {
+                id: auth.client_id.as_ref().map(|id| self.expand(id)).transpose()?,
+                secret: auth.client_secret.as_ref().map(|secret| self.expand(secret)).transpose()?,
+                scopes: auth.scopes.clone(),
+                callback_port: auth.callback_port,
+            }),
+            // Without credentials of its own, a 401 is a call to log in.
+            None => (!headers.keys().any(|name| is_sensitive(name))).then(OAuthClient::default),
+        };
         learn_secrets(self.redactor, headers.iter(), std::slice::from_ref(&url));
-        Ok(Endpoint::Http { url, headers })
+        Ok(Remote { url, headers, is_sse: server.transport() == Transport::Sse, oauth })
     }
 }
 

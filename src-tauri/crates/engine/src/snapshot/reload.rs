@@ -165,6 +165,12 @@ impl Engine {
         ReloadReport { applied: inputs.applied, changes: changed, diagnostics }
     }
 
+    /// Also reads the secret store again.
+    pub(crate) fn reload_with_secrets(&self) -> ReloadReport {
+        self.inputs.lock().variables.keychain.clear();
+        self.reload()
+    }
+
     pub(crate) fn drop_overrides(&self, was_switched: impl Fn(&str) -> bool) {
         for client in self.clients.borrow().iter() {
             client.overrides.lock().retain(|name, _| !was_switched(name));
@@ -216,14 +222,15 @@ impl Engine {
                 None if !login_read => Desired::Pending,
                 None => launcher.launch(config).map_or_else(Desired::Broken, Desired::Running),
             };
+            let key = super::launch::memory_key(name, config);
             // Under a new definition the old process serves on, until the runs that hold the old snapshot end.
             let running = old
                 .registry
                 .servers()
                 .map(|(_, server)| server)
-                .find(|server| server.name == *name && !server.upstream.conflicts_with(&desired));
+                .find(|server| server.name == *name && server.upstream.suits(&key, &desired));
             let upstream = running.map_or_else(
-                || Arc::new(Upstream::new(name, self.servers_host.clone())),
+                || Arc::new(Upstream::new(name, &key, self.servers_host.clone())),
                 |server| server.upstream.clone(),
             );
             upstream.set_desired(desired);

@@ -8,9 +8,8 @@ use pegboard_config::variables::expand;
 use pegboard_config::{Config, Secrets};
 use pegboard_upstream::environment::{self, layered};
 
+use crate::Vault;
 use crate::redact::{Redactor, is_sensitive};
-
-const KEYRING_SERVICE: &str = "pegboard";
 
 #[derive(Default)]
 pub struct Variables {
@@ -26,12 +25,14 @@ pub struct Variables {
     contested: BTreeSet<String>,
     /// Those that the config asked the environment for.
     used: BTreeSet<String>,
-    keychain: BTreeMap<String, String>,
+    vault: Vault,
+    /// What has been read from the vault, since a keychain may ask the user each time.
+    pub keychain: BTreeMap<String, String>,
 }
 
 impl Variables {
-    pub fn new(own: environment::Variables) -> Self {
-        Self { own, ..Self::default() }
+    pub fn new(own: environment::Variables, vault: Vault) -> Self {
+        Self { own, vault, ..Self::default() }
     }
 
     pub fn set_login(&mut self, login: environment::Variables) {
@@ -71,18 +72,26 @@ impl Variables {
 
     /// The error says which variable is unset and how to set it.
     pub fn expand(&mut self, text: &str, config: &Config, redactor: &Redactor) -> Result<String, String> {
-        expand(text, &mut |name| self.lookup(name, Some(config), redactor)).map_err(|name| match name.strip_prefix("keyring:") {
-            Some(entry) => format!("the OS keychain gave no entry {entry} of the service {KEYRING_SERVICE}; add it, or use the secrets file"),
-            None => format!("the variable {name} is not set; add it to the secrets file or the environment"),
+        expand(text, &mut |name| self.lookup(name, Some(config), redactor)).map_err(|name| {
+            match name.strip_prefix("keyring:") {
+                Some(entry) => format!(
+                    "the secret {entry} is not set; set it in Settings, or with `pegboard secret set {entry}`"
+                ),
+                None => {
+                    format!("the variable {name} is not set; add it to the secrets file or the environment")
+                }
+            }
         })
     }
 
     fn lookup(&mut self, name: &str, config: Option<&Config>, redactor: &Redactor) -> Option<String> {
+        // Each instance of the server fills it in for itself.
+        if name == "workspaceFolder" {
+            return Some(pegboard_upstream::PROJECT_VARIABLE.into());
+        }
         if let Some(entry) = name.strip_prefix("keyring:") {
             if !self.keychain.contains_key(entry) {
-                let secret = keyring::Entry::new(KEYRING_SERVICE, entry)
-                    .and_then(|entry| entry.get_password())
-                    .ok()?;
+                let secret = self.vault.get(entry)?;
                 redactor.learn([secret.as_str()]);
                 self.keychain.insert(entry.into(), secret);
             }

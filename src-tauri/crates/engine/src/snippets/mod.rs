@@ -113,7 +113,7 @@ pub fn preview(SnippetTrial { snippet: entry, arguments }: &SnippetTrial) -> Sni
         problem: Some(CodeProblem { line, message }),
     };
     let bound = pegboard_config::edit::to_snippet(entry)
-        .and_then(|snippet| Ok((bind(&entry.name, &snippet, arguments)?, snippet)));
+        .and_then(|snippet| Ok((bind(&entry.name, &snippet, &format!(" {arguments}"))?, snippet)));
     match bound {
         Err(error) => failed(Vec::new(), None, error.to_string()),
         Ok(((values, missing), snippet)) => match render(&snippet, &values) {

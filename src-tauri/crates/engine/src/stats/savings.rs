@@ -35,9 +35,14 @@ pub fn estimate_tokens(text: &str) -> i64 {
 }
 
 impl Run {
-    /// The savings that belong to no one tool, and each tool's own. No model reads the console or the terminal.
+    /// No model reads the console or the terminal, and a direct call keeps nothing from one.
+    pub fn saves_context(&self) -> bool {
+        self.client.role == Role::Agent && self.client.exposure == pegboard_ipc::Exposure::Run
+    }
+
+    /// The savings that belong to no one tool, and each tool's own.
     pub fn savings(&self, reply_tokens: i64) -> (i64, Vec<ToolShare>) {
-        if self.client.role != Role::Agent {
+        if !self.saves_context() {
             return (0, Vec::new());
         }
         let ledger = self.ledger.lock();

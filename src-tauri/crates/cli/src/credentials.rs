@@ -1,0 +1,83 @@
+//! `pegboard secret` and `pegboard token`.
+
+use std::io::{IsTerminal, Read};
+
+use pegboard_api::{Error, Result, SecretPlace};
+use pegboard_engine::{Tokens, Vault};
+use pegboard_ipc::Paths;
+use serde_json::json;
+
+use crate::arguments::{Format, SecretCommand, TokenCommand};
+use crate::engine::{reload_if_running, require_config};
+use crate::output::{complain, say, show, table};
+
+/// Never from an argument, which other users and the shell's history would see.
+fn read_secret(name: &str) -> std::io::Result<String> {
+    if std::io::stdin().is_terminal() {
+        eprint!("Value of {name}: ");
+        return console::Term::stderr().read_secure_line();
+    }
+    let text = std::io::read_to_string(std::io::stdin().take(1 << 20))?;
+    Ok(text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).into())
+}
+
+pub async fn secret(paths: &Paths, command: SecretCommand, format: Format) -> Result<()> {
+    let vault = Vault::new(paths);
+    let done = match command {
+        SecretCommand::Set { name } => {
+            let value = read_secret(&name)
+                .map_err(|error| Error::invalid(format!("The secret cannot be read: {error}")))?;
+            vault
+                .set(&name, Some(&value))
+                .map(|()| format!("Saved. Use it in the config as ${{keyring:{name}}}."))?
+        }
+        SecretCommand::Remove { name } => vault.set(&name, None).map(|()| format!("Removed {name}."))?,
+        SecretCommand::List => {
+            let secrets = vault.list(&pegboard_config::load(&paths.config).config)?;
+            let rows = secrets.iter().map(|secret| {
+                let place = match secret.place {
+                    Some(SecretPlace::Keychain) => "keychain",
+                    Some(SecretPlace::File) => "file",
+                    None => "not set",
+                };
+                [secret.name.clone(), place.into(), secret.used_by.join(", ")]
+            });
+            return show(&secrets, format, || {
+                table(std::iter::once(["NAME", "KEPT IN", "USED BY"].map(String::from)).chain(rows))
+            });
+        }
+    };
+    reload_if_running(paths).await;
+    say(done)
+}
+
+pub fn token(paths: &Paths, command: TokenCommand, format: Format) -> Result<()> {
+    require_config(paths)?;
+    let tokens = Tokens::new(paths);
+    match command {
+        TokenCommand::Create { name, api } => {
+            paths.create_data_folder()?;
+            let token = tokens.create(&name, api)?;
+            complain("Send this as `Authorization: Bearer TOKEN`. It is not shown again.");
+            show(&json!({"name": name, "token": token}), format, || token.clone())
+        }
+        TokenCommand::Revoke { name } => tokens.revoke(&name).and_then(|()| say(format!("Revoked {name}."))),
+        TokenCommand::List => {
+            let all = tokens.list()?;
+            let shown =
+                Vec::from_iter(all.iter().map(
+                    |token| json!({"name": token.name, "created_at": token.created_at, "api": token.api}),
+                ));
+            let rows = all.iter().map(|token| {
+                [
+                    token.name.clone(),
+                    token.created_at.clone(),
+                    if token.api { "MCP and API" } else { "MCP" }.into(),
+                ]
+            });
+            show(&shown, format, || {
+                table(std::iter::once(["NAME", "CREATED", "FOR"].map(String::from)).chain(rows))
+            })
+        }
+    }
+}

@@ -1,0 +1,363 @@
+//! Finding the servers in clients' files, and what importing each would add.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexSet;
+use pegboard_api::{Error, ImportCandidate, ImportSource, Result};
+use serde_json::{Map, Value, json};
+
+use super::document::Syntax;
+use super::table::{CLIENTS, Client, UNKNOWN};
+use super::tokens::{replace_tokens, secret_references};
+use super::translate::translate;
+use crate::edit::{definition, read_client_file};
+use crate::pasted::{read_pasted, understand};
+use crate::variables::resolve_path;
+use crate::{Config, Server};
+
+type Definition = Map<String, Value>;
+pub type Lookup<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+pub struct Candidate {
+    pub view: ImportCandidate,
+    pub as_written: Definition,
+    /// With a reference in the place of each of `secrets`.
+    pub with_references: Definition,
+    pub secrets: BTreeMap<String, String>,
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub candidates: Vec<Candidate>,
+    pub problems: Vec<String>,
+    pub onetool_configs: IndexSet<String>,
+    entries: Vec<Entry>,
+}
+
+struct Entry {
+    name: String,
+    definition: Definition,
+    sources: IndexSet<String>,
+    /// None when it is for every project.
+    projects: Option<IndexSet<String>>,
+    notes: Vec<String>,
+}
+
+/// What makes two definitions one server.
+fn identity(definition: &Definition) -> Value {
+    ["command", "args", "env", "cwd", "url", "headers", "auth"]
+        .map(|key| definition.get(key).cloned().unwrap_or_default())
+        .into()
+}
+
+/// Each of the config's servers by its identity, with stored secrets filled in.
+pub(super) fn identities<'a>(config: &'a Config, lookup: Lookup) -> Vec<(&'a String, &'a Server, Value)> {
+    let filled = |server: &Server| {
+        let text = identity(&definition(server)).to_string();
+        let fill = |text: String, name: &str| match lookup(name).map(|value| json!(value).to_string()) {
+            Some(quoted) => text.replace(&format!("${{keyring:{name}}}"), &quoted[1..quoted.len() - 1]),
+            None => text,
+        };
+        let versions = [secret_references(&text).fold(text.clone(), fill), text.clone()];
+        versions.map(|text| serde_json::from_str(&text).unwrap_or_default())
+    };
+    config
+        .servers
+        .iter()
+        .flat_map(|(name, server)| filled(server).map(|identity| (name, server, identity)))
+        .collect()
+}
+
+/// As the config would hold it. A project's program runs in that project.
+pub(super) fn normalize(mut server: Definition, project: Option<&Path>) -> Result<Definition> {
+    let is_local = |word: &Value| {
+        word.as_str().is_some_and(|word| {
+            project.is_some_and(|folder| {
+                !word.is_empty() && Path::new(word).is_relative() && folder.join(word).exists()
+            })
+        })
+    };
+    let mut words = server
+        .get("args")
+        .and_then(Value::as_array)
+        .into_iter()
+        .flatten()
+        .chain(server.get("command"))
+        .chain(server.get("cwd"));
+    if words.any(is_local) && !server.contains_key("scope") {
+        let cwd = server.get("cwd").and_then(Value::as_str).unwrap_or_default();
+        server.insert("cwd".into(), json!(project.map(|folder| resolve_path(cwd, folder))));
+    }
+    Ok(understand(Map::from_iter([("entry".into(), server.into())]))?.remove(0).definition)
+}
+
+pub(super) fn identity_of(client: &Client, entry: &Value, project: Option<&Path>) -> Option<Value> {
+    Some(identity(&normalize(translate(client, entry).ok()?.definition, project).ok()?))
+}
+
+/// Each block of servers in a file: its path of keys, and the project that it is for.
+pub(super) fn blocks<'a>(
+    client: &Client,
+    root: &'a Value,
+) -> Vec<(Vec<&'a str>, Option<&'a str>, &'a Definition)> {
+    let known = [vec![client.root_key]];
+    let any = ["mcpServers", "servers", "mcp_servers", "context_servers"].map(|key| vec![key]);
+    let any =
+        [&any[..], &[if root["mcp"]["servers"].is_object() { vec!["mcp", "servers"] } else { vec!["mcp"] }]]
+            .concat();
+    let own =
+        if client.id.is_empty() { &any[..] } else { &known[..] }.iter().map(|path| (path.clone(), None));
+    let projects = root["projects"].as_object().into_iter().flat_map(Map::keys);
+    let per_project =
+        projects.map(|folder| (vec!["projects", folder.as_str(), "mcpServers"], Some(folder.as_str())));
+    let servers = |(path, project): (Vec<&'a str>, _)| {
+        let block = path.iter().fold(root, |value, key| &value[key]).as_object()?;
+        Some((path, project, block))
+    };
+    own.chain(per_project).filter_map(servers).collect()
+}
+
+impl Found {
+    fn add(
+        &mut self,
+        source: &str,
+        name: &str,
+        server: Definition,
+        project: Option<&Path>,
+        notes: Vec<String>,
+    ) {
+        let words = Vec::from_iter(
+            server
+                .get("command")
+                .into_iter()
+                .chain(server.get("args").and_then(Value::as_array).into_iter().flatten())
+                .filter_map(Value::as_str),
+        );
+        let runs = |programs: &[&str], words: &[&str]| {
+            words.iter().any(|word| {
+                Path::new(word)
+                    .file_stem()
+                    .is_some_and(|stem| programs.iter().any(|program| stem == *program))
+            })
+        };
+        if name == super::ENTRY || runs(&["pegboard"], &words[..words.len().min(1)]) {
+            return;
+        }
+        let is_launched = runs(&["uvx", "uv", "pipx"], &words[..words.len().min(1)]);
+        if runs(
+            &["onetool", "onetool-mcp"],
+            &words[..if is_launched { words.len() } else { words.len().min(1) }],
+        ) {
+            let config = words.windows(2).find(|pair| ["--config", "-c"].contains(&pair[0]));
+            let config = config
+                .map(|pair| resolve_path(pair[1], project.unwrap_or(Path::new(""))))
+                .filter(|file| file.is_file());
+            return self.onetool_configs.extend(config.map(|file| file.display().to_string()));
+        }
+        let definition = match normalize(server, project) {
+            Ok(definition) => definition,
+            Err(error) => {
+                return self
+                    .problems
+                    .push(format!("{source}: {}", error.message.replace("servers.entry", name)));
+            }
+        };
+        let project = project.map(|folder| folder.display().to_string());
+        let Some(same) =
+            self.entries.iter_mut().find(|other| identity(&other.definition) == identity(&definition))
+        else {
+            let (sources, projects) = ([source.into()].into(), project.map(|folder| [folder].into()));
+            return self.entries.push(Entry { name: name.into(), definition, sources, projects, notes });
+        };
+        same.sources.insert(source.into());
+        same.projects = same
+            .projects
+            .take()
+            .zip(project)
+            .map(|(folders, folder)| folders.into_iter().chain([folder]).collect());
+        let is_on = !same.definition.contains_key("enabled") || !definition.contains_key("enabled");
+        same.definition = definition
+            .into_iter()
+            .chain(std::mem::take(&mut same.definition))
+            .filter(|(key, _)| key != "enabled" || !is_on)
+            .collect();
+    }
+
+    /// Returns the projects that the file names.
+    fn read_value(
+        &mut self,
+        client: &Client,
+        source: &str,
+        root: &Value,
+        project: Option<&Path>,
+    ) -> Vec<PathBuf> {
+        for (_, own_project, servers) in blocks(client, root) {
+            for (name, entry) in servers {
+                match translate(client, entry) {
+                    Ok(found) => self.add(
+                        source,
+                        name,
+                        found.definition,
+                        own_project.map(Path::new).or(project),
+                        found.notes,
+                    ),
+                    Err(why) => self.problems.push(format!("{source}: {name} is skipped, since {why}")),
+                }
+            }
+        }
+        root["projects"].as_object().into_iter().flat_map(Map::keys).map(PathBuf::from).collect()
+    }
+
+    fn read_file(&mut self, client: &Client, file: &Path, project: Option<&Path>) -> Result<Vec<PathBuf>> {
+        let source = if client.id.is_empty() { file.display().to_string() } else { client.name.into() };
+        if file.extension().is_none_or(|ending| ending != "yaml" && ending != "yml") {
+            let root = Syntax::of(file)
+                .parse(&read_client_file(file)?)
+                .map_err(|why| Error::invalid(format!("{} {why}", file.display())))?;
+            return Ok(self.read_value(client, &source, &root, project));
+        }
+        let loaded = crate::load(file);
+        if let Some(problem) = loaded.diagnostics.first().filter(|_| loaded.broken) {
+            return Err(Error::invalid(problem.to_string()));
+        }
+        self.problems.extend(loaded.bad_servers.values().map(ToString::to_string));
+        let mut known = crate::load_secrets(&file.with_file_name("secrets.yaml")).unwrap_or_default();
+        known.extend(
+            loaded
+                .config
+                .env
+                .iter()
+                .filter(|(name, _)| !known.contains_key(*name))
+                .map(|(name, value)| (name.clone(), value.clone()))
+                .collect::<Vec<_>>(),
+        );
+        let is_own = |name: &String| {
+            loaded.server_origins.contains_key(name) && !loaded.bad_servers.contains_key(name)
+        };
+        for (name, server) in loaded.config.servers.iter().filter(|(name, _)| is_own(name)) {
+            let text = json!(definition(server)).to_string();
+            let used = known.keys().filter(|name| text.contains(&format!("${{{name}}}")));
+            let notes = used
+                .map(|name| format!("It takes {name} from that config's secrets or `env`: add it to ours."))
+                .collect();
+            self.add(&source, name, definition(server), None, notes);
+        }
+        Ok(Vec::new())
+    }
+
+    fn read_installed(&mut self, project: Option<&Path>) {
+        let mut projects = IndexSet::<PathBuf>::from_iter(project.map(Into::into));
+        let mut seen = HashSet::new();
+        let mut read = |client: &Client, file: PathBuf, project: Option<&Path>| match file.is_file()
+            && seen.insert(dunce::canonicalize(&file).ok())
+        {
+            true => self
+                .read_file(client, &file, project)
+                .map_err(|error| self.problems.push(error.message))
+                .unwrap_or_default(),
+            false => Vec::new(),
+        };
+        for client in &CLIENTS {
+            projects.extend(client.user_files().into_iter().flat_map(|file| read(client, file, None)));
+        }
+        for (folder, client) in
+            projects.iter().flat_map(|folder| CLIENTS.iter().map(move |client| (folder, client)))
+        {
+            client.project_files.iter().for_each(|name| drop(read(client, folder.join(name), Some(folder))));
+        }
+        let usual =
+            dirs::home_dir().into_iter().chain(projects).map(|folder| folder.join(".onetool/onetool.yaml"));
+        self.onetool_configs
+            .extend(usual.filter(|file| file.is_file()).map(|file| file.display().to_string()));
+    }
+
+    fn name_candidates(&mut self, config: &Config, lookup: Lookup) {
+        let (existing, mut taken) =
+            (identities(config, lookup), HashSet::<String>::from_iter(config.servers.keys().cloned()));
+        let mut claimed = BTreeMap::<String, String>::new();
+        for Entry { name, mut definition, sources, projects, notes } in std::mem::take(&mut self.entries) {
+            let present = existing
+                .iter()
+                .find(|(_, _, other)| *other == identity(&definition))
+                .map(|(name, ..)| (*name).clone());
+            let folder = projects.iter().flatten().find_map(|folder| Path::new(folder).file_name()?.to_str());
+            let owner = CLIENTS.iter().find(|client| sources.contains(client.name)).map(|client| client.id);
+            let suffixes = folder
+                .into_iter()
+                .chain(owner)
+                .map(String::from)
+                .chain((2..).map(|number: u32| number.to_string()));
+            let mut names =
+                std::iter::once(name.clone()).chain(suffixes.map(|suffix| format!("{name}-{suffix}")));
+            let name =
+                present.clone().or_else(|| names.find(|name| taken.insert(name.clone()))).unwrap_or_default();
+            let projects = Vec::from_iter(projects.into_iter().flatten());
+            definition.extend((!projects.is_empty()).then(|| ("projects".into(), json!(projects))));
+
+            let (mut with_references, mut secrets) = (definition.clone(), BTreeMap::new());
+            replace_tokens(&mut with_references, &mut |label, token| {
+                let base = format!("{name}_{}", label.trim_start_matches('-'))
+                    .to_uppercase()
+                    .replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+                let is_free = |key: &String| {
+                    claimed.get(key).cloned().or_else(|| lookup(key)).is_none_or(|other| other == token)
+                };
+                let key = std::iter::once(base.clone())
+                    .chain((2..).map(|number: u32| format!("{base}_{number}")))
+                    .find(is_free)
+                    .unwrap_or(base);
+                claimed.insert(key.clone(), token.into());
+                secrets.insert(key.clone(), token.to_owned());
+                format!("${{keyring:{key}}}")
+            });
+            let text = json!(definition).to_string();
+            let view = ImportCandidate {
+                name,
+                target: serde_json::from_value::<Server>(json!(with_references))
+                    .map(|server| server.target())
+                    .unwrap_or_default(),
+                sources: sources.into_iter().collect(),
+                enabled: !definition.contains_key("enabled"),
+                projects,
+                secrets: secrets.keys().cloned().collect(),
+                needs: IndexSet::<&str>::from_iter(secret_references(&text))
+                    .into_iter()
+                    .filter(|name| lookup(name).is_none())
+                    .map(String::from)
+                    .collect(),
+                notes,
+                present: present.is_some(),
+            };
+            self.candidates.push(Candidate { view, as_written: definition, with_references, secrets });
+        }
+    }
+}
+
+/// `lookup` reads the secret store.
+pub fn find(source: &ImportSource, config: &Config, lookup: Lookup) -> Result<Found> {
+    let mut found = Found::default();
+    match (&source.file, &source.text) {
+        (Some(file), _) => {
+            let file = std::path::absolute(crate::variables::expand_home(file))
+                .map_err(|error| Error::invalid(format!("{file}: {error}")))?;
+            let client = Client::of_file(&file);
+            let in_project = client
+                .project_files
+                .iter()
+                .find(|name| file.ends_with(name) && !client.user_files().contains(&file));
+            let project =
+                in_project.and_then(|name| file.ancestors().nth(Path::new(name).components().count()));
+            found.read_file(client, &file, project)?;
+        }
+        (_, Some(text)) => drop(found.read_value(
+            &UNKNOWN,
+            "Pasted text",
+            &json!({"mcpServers": read_pasted(text, "server")?}),
+            None,
+        )),
+        (None, None) => found.read_installed(source.project.as_deref().map(Path::new)),
+    }
+    found.name_candidates(config, lookup);
+    Ok(found)
+}

@@ -1,0 +1,220 @@
+//! MCP and the API over HTTP, behind bearer tokens.
+
+mod tokens;
+
+use std::collections::HashMap;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::{Request, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::{Json, Router};
+use parking_lot::Mutex;
+use pegboard_api::{EngineEvent, Error, ErrorCode, Result};
+use pegboard_ipc::{Exposure, MAX_REQUEST_BYTES, Role};
+use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+pub use tokens::{Token, Tokens};
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use crate::Engine;
+use crate::api::{self, Session};
+use crate::mcp::{AgentServer, Seat};
+
+const MAX_SESSIONS: usize = 1000;
+
+type Service = (StreamableHttpService<AgentServer, LocalSessionManager>, Arc<LocalSessionManager>);
+
+struct Listener {
+    engine: Arc<Engine>,
+    /// By token, so that one token cannot use another's session.
+    services: Mutex<HashMap<(String, Exposure), Service>>,
+    api: std::sync::OnceLock<Arc<Session>>,
+    stop: CancellationToken,
+}
+
+/// A port alone is on loopback.
+fn parse_address(text: &str) -> Result<SocketAddr> {
+    let full = match text.trim().trim_start_matches("http://").trim_end_matches('/').rsplit_once(':') {
+        None => format!("127.0.0.1:{}", text.trim()),
+        Some(("" | "localhost", port)) => format!("127.0.0.1:{port}"),
+        Some((host, port)) => format!("{host}:{port}"),
+    };
+    full.parse().map_err(|_| {
+        Error::invalid(format!("{text} is not an address to listen on")).hint("Write it as 127.0.0.1:8931.")
+    })
+}
+
+impl Engine {
+    /// Until `stop` is cancelled.
+    pub(crate) async fn listen_on_http(
+        self: &Arc<Self>,
+        address: &str,
+        stop: CancellationToken,
+    ) -> Result<SocketAddr> {
+        let taken = |error| {
+            Error::unavailable(format!("Pegboard cannot listen on {address}: {error}"))
+                .hint("Choose another port.")
+        };
+        let socket = TcpListener::bind(parse_address(address)?).await.map_err(taken)?;
+        let bound = socket.local_addr().map_err(taken)?;
+        let listener = Listener {
+            engine: self.clone(),
+            services: Mutex::default(),
+            api: Default::default(),
+            stop: stop.clone(),
+        };
+        let router = Router::new().fallback(handle).with_state(Arc::new(listener));
+        let socket = axum::serve::ListenerExt::tap_io(socket, |stream| drop(stream.set_nodelay(true)));
+        tokio::spawn(
+            axum::serve(socket, router).with_graceful_shutdown(stop.cancelled_owned()).into_future(),
+        );
+        *self.http_address.lock() = Some(bound);
+        Ok(bound)
+    }
+}
+
+/// Keeps a listener on the address in `http.listen`.
+pub async fn follow_config(engine: Arc<Engine>) {
+    let (mut events, mut current) = (engine.events.subscribe(), None);
+    loop {
+        let wanted = engine.snapshot().config().http.listen.clone();
+        if wanted.as_ref() != current.as_ref().map(|(address, _)| address) {
+            current.take().inspect(|_| *engine.http_address.lock() = None);
+            let (stop, mut trouble) = (engine.shutdown.child_token(), None);
+            if let Some(address) = wanted {
+                match engine.listen_on_http(&address, stop.clone()).await {
+                    Ok(_) => current = Some((address, stop.drop_guard())),
+                    Err(error) => trouble = Some(error.to_string()),
+                }
+            }
+            engine.set_trouble("http", trouble);
+        }
+        while events.recv().await.is_ok_and(|event| event != EngineEvent::ConfigChanged) {}
+    }
+}
+
+/// A web page can reach loopback too, under a name of its own that it has pointed there.
+pub fn is_trusted_origin(headers: &HeaderMap, allowed_hosts: &[String]) -> bool {
+    let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default().to_lowercase());
+    let host = text(header::HOST).unwrap_or_default();
+    // Any port, since a tunnel may arrive on another.
+    let name = host
+        .rsplit_once(':')
+        .filter(|(_, port)| port.parse::<u16>().is_ok())
+        .map_or(host.as_str(), |(name, _)| name);
+    let is_known = ["127.0.0.1", "localhost", "[::1]"].contains(&name)
+        || allowed_hosts.iter().any(|allowed| allowed.eq_ignore_ascii_case(name));
+    is_known
+        && text(header::ORIGIN)
+            .is_none_or(|origin| origin.split_once("://").is_some_and(|(_, from)| from == host))
+}
+
+pub fn bearer(headers: &HeaderMap) -> &str {
+    let value = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    value.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map_or("", |(_, token)| token.trim())
+}
+
+fn refuse(status: StatusCode, code: ErrorCode, message: &str, hint: &str) -> Response {
+    let challenge = (status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
+    (status, challenge, Json(Error::new(code, message).hint(hint))).into_response()
+}
+
+async fn handle(State(listener): State<Arc<Listener>>, request: Request) -> Response {
+    let (engine, denied) = (&listener.engine, ErrorCode::NotAuthorized);
+    if !is_trusted_origin(request.headers(), &engine.snapshot().config().http.allowed_hosts) {
+        return refuse(
+            StatusCode::FORBIDDEN,
+            denied,
+            "The Host or Origin is not allowed",
+            "Add the host's name to http.allowed_hosts.",
+        );
+    }
+    let Some(token) = Tokens::new(&engine.paths).find(bearer(request.headers())) else {
+        return refuse(
+            StatusCode::UNAUTHORIZED,
+            denied,
+            "The bearer token is missing or wrong",
+            "Make one with `pegboard token create NAME`.",
+        );
+    };
+    let path = percent_encoding::percent_decode_str(request.uri().path().trim_end_matches('/'))
+        .decode_utf8_lossy()
+        .into_owned();
+    let exposure = match path.as_str() {
+        "/api/rpc" | "/api/events" if token.api => {
+            return api::web::answer(
+                listener
+                    .api
+                    .get_or_init(|| Session::new(engine.admit(Role::Cli, None, Exposure::Run)))
+                    .clone(),
+                request,
+            )
+            .await;
+        }
+        "/api/rpc" | "/api/events" => {
+            return refuse(
+                StatusCode::FORBIDDEN,
+                denied,
+                "This token is for MCP only",
+                "Make one with `pegboard token create NAME --api`.",
+            );
+        }
+        "/mcp" => Exposure::Run,
+        "/mcp/direct" => Exposure::Direct,
+        _ => match path
+            .strip_prefix("/mcp/servers/")
+            .filter(|name| engine.snapshot().config().servers.contains_key(*name))
+        {
+            Some(name) => Exposure::Server(name.into()),
+            None => {
+                return refuse(
+                    StatusCode::NOT_FOUND,
+                    ErrorCode::NotFound,
+                    "Nothing is here",
+                    "Use /mcp, /mcp/direct or /mcp/servers/NAME.",
+                );
+            }
+        },
+    };
+    let (service, sessions) = listener
+        .services
+        .lock()
+        .entry((token.hash, exposure.clone()))
+        .or_insert_with(|| listener.service(token.name, exposure))
+        .clone();
+    if !request.headers().contains_key("mcp-session-id")
+        && sessions.sessions.read().await.len() >= MAX_SESSIONS
+    {
+        let message = format!("This token has {MAX_SESSIONS} open sessions");
+        return refuse(
+            StatusCode::SERVICE_UNAVAILABLE,
+            ErrorCode::LimitExceeded,
+            &message,
+            "Close some, or wait for http.session_timeout.",
+        );
+    }
+    service.handle(request).await.into_response()
+}
+
+impl Listener {
+    fn service(&self, name: String, exposure: Exposure) -> Service {
+        let patience = Duration::from_secs_f64(self.engine.snapshot().config().http.session_timeout);
+        let mut sessions = LocalSessionManager::default();
+        sessions.session_config.keep_alive = Some(patience);
+        let (sessions, seat) =
+            (Arc::new(sessions), Arc::new(Seat::new(self.engine.clone(), name, exposure, patience)));
+        // Host and Origin have been checked already.
+        let config = StreamableHttpServerConfig::default()
+            .disable_allowed_hosts()
+            .with_max_request_body_bytes(MAX_REQUEST_BYTES)
+            .with_cancellation_token(self.stop.child_token());
+        (
+            StreamableHttpService::new(move || Ok(AgentServer::at(seat.clone())), sessions.clone(), config),
+            sessions,
+        )
+    }
+}

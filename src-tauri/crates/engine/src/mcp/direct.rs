@@ -1,0 +1,255 @@
+//! Servers' own tools, resources and prompts, passed through for `--expose direct` and `--server`.
+
+use std::sync::Arc;
+
+use futures::future::join_all;
+use pegboard_api::{Error, ErrorCode, Result, RunError, ServerState};
+use pegboard_config::Scope;
+use pegboard_ipc::Exposure;
+use pegboard_upstream::ToolDefinition;
+use serde_json::{Map, Value, json};
+use sha2::{Digest, Sha256};
+use tokio_util::sync::CancellationToken;
+
+use crate::Engine;
+use crate::call::{Call, SETTLE_PATIENCE};
+use crate::client::Client;
+use crate::registry::{McpServer, Pack, Tool};
+use crate::run::Run;
+use crate::snapshot::Snapshot;
+
+const MAX_NAME_BYTES: usize = 64;
+
+type Exposed<'s> = (&'s Pack, &'s McpServer);
+
+pub fn exposed<'s>(engine: &Engine, client: &Client, snapshot: &'s Snapshot) -> Vec<Exposed<'s>> {
+    let is_chosen = |pack: &Pack| !matches!(&client.exposure, Exposure::Server(name) if *name != pack.name);
+    let is_usable = |(pack, _): &Exposed| {
+        is_chosen(pack) && client.can_see(snapshot, pack) && engine.is_on_for(client, pack)
+    };
+    snapshot.registry.servers().filter(is_usable).collect()
+}
+
+pub fn is_shared(engine: &Engine, server: &str) -> bool {
+    engine.snapshot().config().servers.get(server).is_some_and(|server| server.scope == Scope::Shared)
+}
+
+/// `<server>_<name>`, in the characters and length that every model takes. One that had to be changed, or that another
+/// server could have too, ends in a hash, so a name never depends on which other tools there are.
+fn public_name(client: &Client, snapshot: &Snapshot, server: &str, name: &str) -> String {
+    if client.exposure != Exposure::Direct {
+        return name.into();
+    }
+    let plain = format!("{server}_{name}");
+    let valid = plain.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
+    let is_claimed = |other: &String| {
+        other.len() > server.len() && plain.strip_prefix(other).is_some_and(|rest| rest.starts_with('_'))
+    };
+    if valid == plain && plain.len() <= MAX_NAME_BYTES && !snapshot.config().servers.keys().any(is_claimed) {
+        return plain;
+    }
+    let hash = hex::encode(&Sha256::digest(format!("{server}\0{name}"))[..4]);
+    format!("{}_{hash}", &valid[..valid.len().min(MAX_NAME_BYTES - hash.len() - 1)])
+}
+
+fn listed(
+    name: String,
+    ToolDefinition { description, input_schema, output_schema, annotations, extras, .. }: &ToolDefinition,
+) -> Value {
+    let mut tool = json!(extras);
+    (tool["name"], tool["inputSchema"]) = (json!(name), input_schema.clone());
+    // Clients refuse a whole list for one schema without this.
+    tool["inputSchema"]["type"] = "object".into();
+    let optional = [
+        ("description", json!(description)),
+        ("outputSchema", json!(output_schema)),
+        ("annotations", json!(annotations)),
+    ];
+    optional.into_iter().filter(|(_, value)| !value.is_null()).for_each(|(key, value)| tool[key] = value);
+    tool
+}
+
+impl Run {
+    async fn exposed<'s>(&self, snapshot: &'s Snapshot) -> Vec<Exposed<'s>> {
+        let servers = exposed(&self.engine, &self.client, snapshot);
+        join_all(servers.iter().map(|(_, server)| server.upstream.learn_tools(SETTLE_PATIENCE))).await;
+        servers
+    }
+
+    async fn exposed_tools(&self, snapshot: &Snapshot) -> Vec<(String, Arc<Tool>)> {
+        let tools =
+            self.exposed(snapshot).await.into_iter().flat_map(|(pack, _)| snapshot.allowed_tools(pack));
+        tools
+            .map(|tool| (public_name(&self.client, snapshot, &tool.pack, &tool.definition.name), tool))
+            .collect()
+    }
+
+    pub(super) async fn direct_tools(&self) -> Vec<Value> {
+        self.exposed_tools(&self.snapshot())
+            .await
+            .into_iter()
+            .map(|(name, tool)| listed(name, &tool.definition))
+            .collect()
+    }
+
+    fn direct_tool(&self, snapshot: &Snapshot, name: &str) -> Option<Arc<Tool>> {
+        let find = |(pack, _): Exposed| {
+            let tools = pack.tools();
+            let is_it = |tool: &&Arc<Tool>| {
+                public_name(&self.client, snapshot, &pack.name, &tool.definition.name) == name
+            };
+            let likely = tools.all.iter().filter(|tool| name.ends_with(&tool.definition.name)).find(is_it);
+            likely
+                .or_else(|| {
+                    tools
+                        .all
+                        .iter()
+                        .filter(|_| name.rsplit('_').next().is_some_and(|hash| hash.len() == 8))
+                        .find(is_it)
+                })
+                .cloned()
+        };
+        exposed(&self.engine, &self.client, snapshot).into_iter().find_map(find)
+    }
+
+    /// Goes through the call path like any other call, and is recorded as a run of its own.
+    pub(super) async fn call_directly(
+        &self,
+        name: &str,
+        arguments: Map<String, Value>,
+        cancel: &CancellationToken,
+    ) -> Result<Value> {
+        let snapshot = self.snapshot();
+        let mut tool = self.direct_tool(&snapshot, name);
+        if tool.is_none() {
+            let servers = self.exposed(&snapshot).await;
+            if let [(_, only)] = servers[..] {
+                only.upstream_for(&self.client).ready().await?;
+            }
+            tool = self.direct_tool(&snapshot, name);
+        }
+        let tool = tool.ok_or_else(|| {
+            Error::not_found(format!("No tool is named {}", pegboard_api::text::clip(name, 100)))
+                .hint("Its server may be off.")
+        })?;
+        let command = format!("{}(**json.loads({}))", tool.name, json!(json!(arguments).to_string()));
+        let call = self.call(Call { raw: true, verbatim: true, ..Call::new(tool.name.clone(), arguments) });
+        let outcome = cancel
+            .run_until_cancelled(call)
+            .await
+            .unwrap_or_else(|| Err(Error::new(ErrorCode::Cancelled, "The call was cancelled")));
+        let result = outcome.and_then(|output| {
+            Ok((serde_json::from_str::<Value>(&output.json).map_err(Error::internal)?, output.json))
+        });
+        let failure = RunError { kind: "ToolError".into(), ..RunError::default() };
+        let has_failed = result.as_ref().map_or(true, |(result, _)| result["isError"] == true);
+        self.record(
+            &format!("import json\n{command}"),
+            has_failed.then_some(&failure),
+            result.as_ref().map_or_else(|error| &error.message, |(_, text)| text),
+        );
+        result.map(|(result, _)| result)
+    }
+
+    /// Those that offer a kind of thing. With several, one that is down or slow to start is passed over.
+    async fn offering<'s>(&self, snapshot: &'s Snapshot, capability: &str) -> Vec<Exposed<'s>> {
+        let mut servers = self.exposed(snapshot).await;
+        if self.client.exposure == Exposure::Direct {
+            servers.retain(|(_, server)| server.upstream.known().capabilities.get(capability).is_some());
+            join_all(servers.iter().map(|(pack, _)| pack.settle(SETTLE_PATIENCE))).await;
+            servers.retain(|(_, server)| {
+                matches!(server.upstream.status().state, ServerState::Connected | ServerState::Idle)
+            });
+        }
+        servers
+    }
+
+    /// `kind` is `prompts`, `resources` or `resourceTemplates`.
+    async fn items<'s>(&self, snapshot: &'s Snapshot, kind: &str) -> Vec<(&'s McpServer, Value)> {
+        let servers = self.offering(snapshot, if kind == "prompts" { kind } else { "resources" }).await;
+        let list = async |server: &McpServer| {
+            server.upstream_for(&self.client).list(kind, server.timeout()).await.unwrap_or_default()
+        };
+        let lists = join_all(servers.iter().map(|(_, server)| list(server))).await;
+        servers
+            .into_iter()
+            .zip(lists)
+            .flat_map(|((_, server), items)| items.into_iter().map(move |item| (server, item)))
+            .collect()
+    }
+
+    pub(super) async fn direct_items(&self, kind: &str) -> Vec<Value> {
+        let snapshot = self.snapshot();
+        let rename = |(server, mut item): (&McpServer, Value)| {
+            if let Some(name) = item["name"].as_str().filter(|_| kind == "prompts") {
+                item["name"] = public_name(&self.client, &snapshot, &server.name, name).into();
+            }
+            item
+        };
+        self.items(&snapshot, kind).await.into_iter().map(rename).collect()
+    }
+
+    /// The server of a prompt, and the name that it has there.
+    async fn prompt_owner<'s>(&self, snapshot: &'s Snapshot, name: &str) -> Result<(&'s McpServer, String)> {
+        if let (Exposure::Server(_), Some((_, only))) =
+            (&self.client.exposure, self.exposed(snapshot).await.first())
+        {
+            return Ok((only, name.into()));
+        }
+        let own_names = self
+            .items(snapshot, "prompts")
+            .await
+            .into_iter()
+            .filter_map(|(server, item)| Some((server, item["name"].as_str()?.to_owned())));
+        let mut matching =
+            own_names.filter(|(server, own)| public_name(&self.client, snapshot, &server.name, own) == name);
+        matching.next().ok_or_else(|| {
+            Error::not_found(format!("No prompt is named {}", pegboard_api::text::clip(name, 100)))
+        })
+    }
+
+    /// URIs are not renamed, since results link to them. So the servers that may have one are found by their lists.
+    pub(super) async fn resource_owners<'s>(&self, snapshot: &'s Snapshot, uri: &str) -> Vec<&'s McpServer> {
+        let all =
+            Vec::from_iter(self.offering(snapshot, "resources").await.into_iter().map(|(_, server)| server));
+        if all.len() < 2 {
+            return all;
+        }
+        let (resources, templates) =
+            tokio::join!(self.items(snapshot, "resources"), self.items(snapshot, "resourceTemplates"));
+        let fits = |template: &Value| {
+            template["uriTemplate"]
+                .as_str()
+                .and_then(|text| text.split('{').next())
+                .is_some_and(|start| uri.starts_with(start))
+        };
+        let listing = resources
+            .iter()
+            .filter(|(_, resource)| resource["uri"] == uri)
+            .chain(templates.iter().filter(|(_, template)| fits(template)));
+        Some(Vec::from_iter(listing.map(|(server, _)| *server)))
+            .filter(|owners| !owners.is_empty())
+            .unwrap_or(all)
+    }
+
+    /// `prompts/get`, `resources/read` or `completion/complete`.
+    pub(super) async fn pass_through(&self, method: &str, mut params: Value) -> Result<Value> {
+        let snapshot = self.snapshot();
+        let subject = if params["ref"].is_object() { &mut params["ref"] } else { &mut params };
+        let Some(uri) = subject["uri"].as_str().map(String::from) else {
+            let (server, name) =
+                self.prompt_owner(&snapshot, subject["name"].as_str().unwrap_or_default()).await?;
+            subject["name"] = name.into();
+            return server.request(self, method, params).await;
+        };
+        let mut outcome = Err(Error::not_found("No server has that resource")
+            .details(json!({"rpc_code": -32002, "data": {"uri": uri}})));
+        for server in self.resource_owners(&snapshot, &uri).await {
+            outcome = server.request(self, method, params.clone()).await;
+            if outcome.is_ok() {
+                break;
+            }
+        }
+        outcome
+    }
+}

@@ -1,0 +1,264 @@
+//! Each MCP request, for a client that sees the `run` tool or one that sees servers directly.
+#![expect(deprecated, reason = "revisions with a session still subscribe and set a log level")]
+
+use std::sync::{Arc, OnceLock};
+
+use pegboard_api::VERSION;
+use pegboard_ipc::Exposure;
+use rmcp::model::*;
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
+use rmcp::{RoleServer, ServerHandler};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::exchange::{Outcome, carry_out};
+use super::{Seat, changes, direct, own, prompts, typed};
+use crate::client::Membership;
+use crate::run::Run;
+
+type Context = RequestContext<RoleServer>;
+type Paging = Option<PaginatedRequestParams>;
+
+pub enum AgentServer {
+    Bridge(Arc<Membership>),
+    /// With a client of its own once `initialize` has made it a session.
+    Http(Arc<Seat>, OnceLock<Arc<Membership>>),
+}
+
+/// A request's params, and apart from them the two that carry a round of input.
+fn split(params: impl Serialize) -> (Value, Map<String, Value>) {
+    let Value::Object(mut params) = json!(params) else { return Default::default() };
+    params.remove("_meta");
+    let (round, own): (Map<_, _>, Map<_, _>) =
+        params.into_iter().partition(|(key, _)| key == "inputResponses" || key == "requestState");
+    (own.into(), round)
+}
+
+impl AgentServer {
+    pub fn at(seat: Arc<Seat>) -> Self {
+        Self::Http(seat, OnceLock::new())
+    }
+
+    fn member(&self) -> Arc<Membership> {
+        match self {
+            Self::Bridge(member) => member.clone(),
+            Self::Http(seat, session) => session.get().cloned().unwrap_or_else(|| seat.occupant()),
+        }
+    }
+
+    fn is_direct(&self) -> bool {
+        self.member().client.exposure != Exposure::Run
+    }
+
+    fn quiet_run(&self) -> Run {
+        Run::new(&self.member(), Arc::new(|_, _| {}))
+    }
+
+    fn masked(&self, mut outcome: Outcome) -> Outcome {
+        let redactor = self.member().engine.redactor;
+        match &mut outcome {
+            Ok(result) => redactor.value(result),
+            Err(error) => {
+                redactor.in_place(error.message.to_mut());
+                error.data.iter_mut().for_each(|data| redactor.value(data));
+            }
+        }
+        outcome
+    }
+
+    async fn list(&self, kind: &str) -> Vec<Value> {
+        let (run, is_direct) = (self.quiet_run(), self.is_direct());
+        let mut items = match kind {
+            _ if !is_direct => own::items(&run, kind),
+            "tools" => run.direct_tools().await,
+            _ => run.direct_items(kind).await,
+        };
+        items.iter_mut().for_each(|item| run.engine.redactor.value(item));
+        items
+    }
+
+    async fn pass_through(&self, method: &'static str, params: impl Serialize, context: Context) -> Outcome {
+        if !self.is_direct() {
+            return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, method, None));
+        }
+        let (params, round) = split(params);
+        let work = async move |run: Run, cancel: tokio_util::sync::CancellationToken| {
+            let outcome = cancel.run_until_cancelled(run.pass_through(method, params)).await;
+            outcome
+                .ok_or_else(|| ErrorData::internal_error("The request was cancelled", None))?
+                .map_err(typed::rpc_error)
+        };
+        self.masked(carry_out(&self.member(), &context, round, work).await)
+    }
+
+    async fn follow(&self, uri: &str) {
+        let (run, member) = (self.quiet_run(), self.member());
+        let snapshot = run.snapshot();
+        let owners = run.resource_owners(&snapshot, uri).await;
+        let subscriptions =
+            owners.iter().map(|server| server.upstream_for(&member.client).subscribe(uri)).collect();
+        member.client.subscriptions.lock().insert(uri.into(), subscriptions);
+    }
+}
+
+impl ServerHandler for AgentServer {
+    fn get_info(&self) -> ServerConfig {
+        let Membership { engine, client } = &*self.member();
+        let tools =
+            ServerCapabilities::builder().enable_tools().enable_tool_list_changed().enable_resources();
+        let (capabilities, instructions) = if self.is_direct() {
+            let snapshot = engine.snapshot();
+            let texts = direct::exposed(engine, client, &snapshot)
+                .into_iter()
+                .map(|(pack, _)| pack.source.instructions());
+            let resources = tools.enable_resources_list_changed().enable_resources_subscribe();
+            let all = resources
+                .enable_prompts()
+                .enable_prompts_list_changed()
+                .enable_completions()
+                .enable_logging();
+            (all.build(), Vec::from_iter(texts.filter(|text| !text.is_empty())).join("\n\n"))
+        } else {
+            (tools.build(), prompts::instructions(engine, client))
+        };
+        ServerConfig::new(capabilities)
+            .with_server_info(Implementation::new("pegboard", VERSION))
+            .with_instructions(engine.redactor.text(&instructions))
+    }
+
+    async fn initialize(
+        &self,
+        request: InitializeRequestParams,
+        context: Context,
+    ) -> Result<InitializeResult, ErrorData> {
+        if let Self::Http(seat, session) = self {
+            session.get_or_init(|| seat.newcomer());
+        }
+        let Membership { engine, client } = &*self.member();
+        engine.rename(client, &request.client_info.name);
+        context.peer.set_peer_info(request.clone());
+        self.negotiate_initialize(&request)
+    }
+
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        let member = self.member();
+        let (engine, client) = (member.engine.clone(), member.client.clone());
+        tokio::spawn(async move {
+            let announcing = changes::announce(&engine, &client, |notification| {
+                context.peer.send_notification(notification)
+            });
+            client.gone.run_until_cancelled(announcing).await
+        });
+    }
+
+    fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        Some(requested.clone())
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let (member, uris) =
+            (self.member(), context.accepted().resource_subscriptions.clone().unwrap_or_default());
+        let announcing = changes::announce(&member.engine, &member.client, |notification| {
+            context.sink().send(notification)
+        });
+        for uri in &uris {
+            self.follow(uri).await;
+        }
+        tokio::select! {
+            () = announcing => {}
+            () = context.cancelled() => {}
+            () = member.client.gone.cancelled() => {}
+        }
+        member.client.subscriptions.lock().retain(|uri, _| !uris.contains(uri));
+        Ok(())
+    }
+
+    async fn subscribe(&self, request: SubscribeRequestParams, _: Context) -> Result<(), ErrorData> {
+        if self.is_direct() {
+            self.follow(&request.uri).await;
+        }
+        Ok(())
+    }
+
+    async fn unsubscribe(&self, request: UnsubscribeRequestParams, _: Context) -> Result<(), ErrorData> {
+        self.member().client.subscriptions.lock().remove(&request.uri);
+        Ok(())
+    }
+
+    /// Servers are shared, so one client's level only filters what that client is sent.
+    async fn set_level(&self, request: SetLevelRequestParams, _: Context) -> Result<(), ErrorData> {
+        *self.member().client.log_level.lock() = json!(request.level).as_str().unwrap_or_default().into();
+        Ok(())
+    }
+
+    async fn list_tools(&self, _: Paging, _: Context) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(
+            self.list("tools").await.into_iter().filter_map(typed::tool).collect(),
+        ))
+    }
+
+    async fn list_prompts(&self, _: Paging, _: Context) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::with_all_items(typed::items(self.list("prompts").await)))
+    }
+
+    async fn list_resources(&self, _: Paging, _: Context) -> Result<ListResourcesResult, ErrorData> {
+        Ok(ListResourcesResult::with_all_items(typed::items(self.list("resources").await)))
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Paging,
+        _: Context,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        Ok(ListResourceTemplatesResult::with_all_items(typed::items(self.list("resourceTemplates").await)))
+    }
+
+    async fn call_tool(
+        &self,
+        mut request: CallToolRequestParams,
+        context: Context,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let (name, arguments) = (request.name.to_string(), request.arguments.take().unwrap_or_default());
+        let ((_, round), member) = (split(request), self.member());
+        typed::tool_response(if self.is_direct() {
+            let call = async move |run: Run, cancel| {
+                run.call_directly(&name, arguments, &cancel).await.or_else(typed::tool_failure)
+            };
+            self.masked(carry_out(&member, &context, round, call).await)?
+        } else {
+            carry_out(&member, &context, round, |run, cancel| own::call(run, name, arguments, cancel)).await?
+        })
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        context: Context,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        typed::response::<GetPromptResult, _>(self.pass_through("prompts/get", request, context).await?)
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: Context,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        typed::response::<ReadResourceResult, _>(match self.is_direct() {
+            true => self.pass_through("resources/read", request, context).await?,
+            false => self.masked(own::read(&self.quiet_run(), &request.uri).await)?,
+        })
+    }
+
+    async fn complete(
+        &self,
+        request: CompleteRequestParams,
+        context: Context,
+    ) -> Result<CompleteResult, ErrorData> {
+        match self.pass_through("completion/complete", request, context).await {
+            Err(error) if error.code == ErrorCode::METHOD_NOT_FOUND && self.is_direct() => {
+                Ok(CompleteResult::default())
+            }
+            outcome => typed::whole(outcome?),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! From servers' untyped JSON to what rmcp sends, without letting one odd item fail the rest.
+
+use pegboard_api::{Error, ErrorCode};
+use rmcp::model::{CallToolResponse, CallToolResult, ContentBlock, ErrorData, InputRequiredResult, Tool};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+/// A server's own JSON-RPC error goes on as it came.
+pub fn rpc_error(error: Error) -> ErrorData {
+    let details = error.details.clone().map(|details| json!(details)).unwrap_or_default();
+    match details["rpc_code"].as_i64().and_then(|code| i32::try_from(code).ok()) {
+        Some(code) => ErrorData::new(
+            rmcp::model::ErrorCode(code),
+            error.message,
+            Some(details["data"].clone()).filter(|data| !data.is_null()),
+        ),
+        None if error.code == ErrorCode::NotFound => ErrorData::invalid_params(error.to_string(), None),
+        None => ErrorData::internal_error(error.to_string(), None),
+    }
+}
+
+/// What went wrong on our side of a tool call is a result, which the model gets to read.
+pub fn tool_failure(error: Error) -> Result<Value, ErrorData> {
+    let is_protocol = error.code == ErrorCode::NotFound
+        || error.details.as_ref().is_some_and(|details| details.get("rpc_code").is_some());
+    if is_protocol {
+        Err(rpc_error(error))
+    } else {
+        Ok(json!({"content": [{"type": "text", "text": error.to_string()}], "isError": true}))
+    }
+}
+
+pub fn items<T: DeserializeOwned>(items: Vec<Value>) -> Vec<T> {
+    items.into_iter().filter_map(|item| serde_json::from_value(item).ok()).collect()
+}
+
+pub fn tool(listed: Value) -> Option<Tool> {
+    let essentials = || json!({"name": listed["name"], "description": listed["description"], "inputSchema": listed["inputSchema"]});
+    Tool::deserialize(&listed).or_else(|_| serde_json::from_value(essentials())).ok()
+}
+
+pub fn whole<T: DeserializeOwned>(mut result: Value) -> Result<T, ErrorData> {
+    // The answering server is Pegboard, and rmcp fills in what the client's revision needs.
+    result.as_object_mut().map(|fields| fields.remove("_meta"));
+    serde_json::from_value(result).map_err(|error| {
+        ErrorData::internal_error(format!("The server's reply is not valid MCP: {error}"), None)
+    })
+}
+
+/// A result that may ask for input instead.
+pub fn response<T: DeserializeOwned, R: From<T> + From<InputRequiredResult>>(
+    result: Value,
+) -> Result<R, ErrorData> {
+    if result["resultType"] == "input_required" {
+        whole::<InputRequiredResult>(result).map(R::from)
+    } else {
+        whole::<T>(result).map(R::from)
+    }
+}
+
+/// A block of an unknown type arrives as its JSON, since a client's own SDK would refuse the whole result for it.
+pub fn tool_response(mut result: Value) -> Result<CallToolResponse, ErrorData> {
+    if result["resultType"] == "input_required" {
+        return whole::<InputRequiredResult>(result).map(Into::into);
+    }
+    let mut take = |key: &str| result.get_mut(key).map(Value::take).filter(|value| !value.is_null());
+    let blocks = match take("content") {
+        Some(Value::Array(blocks)) => blocks,
+        lone => Vec::from_iter(lone),
+    };
+    let block = |block: Value| {
+        ContentBlock::deserialize(&block).unwrap_or_else(|_| {
+            ContentBlock::text(block.as_str().map_or_else(|| block.to_string(), String::from))
+        })
+    };
+    let content = blocks.into_iter().map(block).collect();
+    let mut typed = if take("isError") == Some(Value::Bool(true)) {
+        CallToolResult::error(content)
+    } else {
+        CallToolResult::success(content)
+    };
+    typed.structured_content = take("structuredContent");
+    typed.meta = take("_meta").and_then(|mut meta| {
+        meta.as_object_mut()?.retain(|key, _| !key.starts_with("io.modelcontextprotocol/"));
+        serde_json::from_value(meta).ok()
+    });
+    Ok(typed.into())
+}

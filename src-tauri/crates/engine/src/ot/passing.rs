@@ -1,0 +1,76 @@
+//! Reading a server's resources and prompts from code.
+
+use pegboard_api::{Error, Result};
+use serde_json::{Map, Value, json};
+
+use super::{Builtin, arguments};
+use crate::registry::Output;
+use crate::run::Run;
+
+arguments! {
+    /// Read one resource of an MCP server. ot.servers(info="resources") lists them.
+    pub struct Resource {
+        /// The server that has it
+        server: String,
+        uri: String,
+    }
+
+    /// Fill in one prompt of an MCP server. ot.servers(info="prompts") lists them.
+    pub struct Prompt {
+        /// The server that has it
+        server: String,
+        name: String,
+        /// The prompt's arguments
+        #[serde(default)]
+        args: Map<String, Value>,
+    }
+}
+
+async fn request(run: &Run, server: &str, method: &str, params: Value) -> Result<Value> {
+    let snapshot = run.snapshot();
+    let (pack, server) = snapshot.registry.server(server)?;
+    if !run.client.can_see(&snapshot, pack) {
+        return Err(Error::not_found(format!(
+            "The server {} is only for the folders in its `projects`",
+            pack.name
+        )));
+    }
+    run.check_switch(pack)?;
+    let result = server.request(run, method, params).await;
+    let mut ledger = run.ledger.lock();
+    (ledger.is_external, ledger.has_loaded) = (true, true);
+    result
+}
+
+impl Builtin for Resource {
+    const NAME: &str = "resource";
+    const RETURNS: &str =
+        "Its text; {uri, mimeType, blob} for binary content; a list of those when it has several parts";
+    const EXAMPLE: &str = "ot.resource(server='docs', uri='docs://index')";
+
+    async fn call(self, run: &Run) -> Result<Output> {
+        let result = request(run, &self.server, "resources/read", json!({"uri": self.uri})).await?;
+        let part = |part: &Value| part.get("text").unwrap_or(part).clone();
+        let mut parts = Vec::from_iter(result["contents"].as_array().into_iter().flatten().map(part));
+        Ok(if parts.len() == 1 { parts.remove(0) } else { parts.into() }.into())
+    }
+}
+
+impl Builtin for Prompt {
+    const NAME: &str = "prompt";
+    const RETURNS: &str =
+        "Its messages, as a list of {role, content}, where content is a string if it is text";
+    const EXAMPLE: &str = "ot.prompt(server='git', name='review', args={'branch': 'main'})";
+
+    async fn call(self, run: &Run) -> Result<Output> {
+        // The protocol takes only text.
+        let text = |(key, value): (String, Value)| {
+            (key, value.as_str().map_or_else(|| value.to_string(), String::from))
+        };
+        let params =
+            json!({"name": self.name, "arguments": Value::from_iter(self.args.into_iter().map(text))});
+        let result = request(run, &self.server, "prompts/get", params).await?;
+        let message = |message: &Value| json!({"role": message["role"], "content": message["content"].get("text").unwrap_or(&message["content"])});
+        Ok(Value::from_iter(result["messages"].as_array().into_iter().flatten().map(message)).into())
+    }
+}

@@ -1,0 +1,121 @@
+//! From bytes to messages, in time linear in their size and with a server's slips forgiven.
+
+use std::io;
+
+use serde_json::Value;
+use tokio::io::{AsyncBufRead, AsyncBufReadExt};
+
+/// Twice the largest result and a margin, since servers send a result both as text and as structured content.
+const MAX_MESSAGE_BYTES: usize = 600 << 20;
+/// How much of each end of an unusable message is searched for its id.
+const EDGE_BYTES: usize = 128;
+
+#[derive(Default)]
+pub struct Line {
+    /// Of a line over the limit, only the two ends.
+    pub bytes: Vec<u8>,
+    pub is_overlong: bool,
+}
+
+impl Line {
+    pub fn extend(&mut self, bytes: &[u8]) {
+        self.bytes.extend_from_slice(bytes);
+        self.is_overlong |= self.bytes.len() > MAX_MESSAGE_BYTES;
+        if self.is_overlong && self.bytes.len() > 2 * EDGE_BYTES {
+            self.bytes.drain(EDGE_BYTES..self.bytes.len() - EDGE_BYTES);
+        }
+    }
+
+    /// With its newline, if it has one. `None` at the end.
+    pub async fn read(source: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Option<Self>> {
+        let mut line = Self::default();
+        loop {
+            let available = source.fill_buf().await?;
+            if available.is_empty() {
+                return Ok((!line.bytes.is_empty()).then_some(line));
+            }
+            let end = memchr::memchr(b'\n', available);
+            let taken = end.map_or(available.len(), |end| end + 1);
+            line.extend(&available[..taken]);
+            source.consume(taken);
+            if end.is_some() {
+                return Ok(Some(line));
+            }
+        }
+    }
+}
+
+pub fn parse(line: &Line) -> Result<Value, String> {
+    if line.is_overlong {
+        return Err("The result is over the limit of 256 MB. Ask the tool for less.".into());
+    }
+    serde_json::from_slice(&line.bytes).or_else(|error| {
+        let text = String::from_utf8_lossy(&line.bytes);
+        // A BOM, or a banner without a newline, may come first.
+        let message =
+            text.find('{').filter(|_| text.contains("\"jsonrpc\"")).map(|start| repair(&text[start..]));
+        message
+            .and_then(|message| serde_json::from_str(&message).ok())
+            .ok_or_else(|| format!("The server's reply is not valid MCP: {error}"))
+    })
+}
+
+/// Mends what other languages' own encoders write: Python's `NaN`, and JavaScript's half of a surrogate pair.
+fn repair(json: &str) -> String {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let (mut mended, mut rest, mut in_string) = (String::with_capacity(json.len()), json, false);
+    while let Some(first) = rest.chars().next() {
+        let (length, replacement) = match (in_string, first) {
+            (true, '\\') => match unit(rest) {
+                Some(0xd800..0xdc00) if matches!(unit(&rest[6..]), Some(0xdc00..0xe000)) => (12, None),
+                Some(0xd800..0xe000) => (6, Some("\u{fffd}")),
+                _ => (rest.ceil_char_boundary(2), None),
+            },
+            (false, _)
+                if let Some(word) =
+                    ["NaN", "Infinity", "-Infinity"].iter().find(|word| rest.starts_with(**word)) =>
+            {
+                (word.len(), Some("null"))
+            }
+            _ => (first.len_utf8(), None),
+        };
+        in_string ^= first == '"';
+        mended += replacement.unwrap_or(&rest[..length]);
+        rest = &rest[length..];
+    }
+    mended
+}
+
+/// The id of a reply that cannot be parsed, so that its call fails now and not at its timeout.
+pub fn id_of_unusable(line: &[u8]) -> Option<u64> {
+    let head = String::from_utf8_lossy(&line[..line.len().min(EDGE_BYTES)]);
+    let tail = String::from_utf8_lossy(&line[line.len().saturating_sub(EDGE_BYTES)..]);
+    let (before_body, _) = head.split_once("\"result\"").or_else(|| head.split_once("\"error\""))?;
+    let (_, after) = before_body.split_once("\"id\"").or_else(|| tail.rsplit_once("\"id\""))?;
+    after.trim_start_matches([':', ' ']).split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+}
+
+#[test]
+fn finds_the_id_at_either_end_of_a_broken_reply() {
+    let filler = "x".repeat(500);
+    let id = |line: String| id_of_unusable(line.as_bytes());
+    assert_eq!(id(format!(r#"{{"jsonrpc":"2.0", "id": 7, "result":{{"id":1,"t":"{filler}"#)), Some(7));
+    assert_eq!(id(format!(r#"{{"result":{{"id":1,"t":"{filler}"}},"jsonrpc":"2.0","id":8}}"#)), Some(8));
+    assert_eq!(id(r#"{"level":"info","id":3}"#.into()), None);
+}
+
+#[test]
+fn repair_mends_slips_and_leaves_valid_json_alone() {
+    assert_eq!(
+        repair(r#"[NaN, -Infinity, "NaN \ud83d \ud83d\ude00\\ud83d"]"#),
+        r#"[null, null, "NaN � \ud83d\ude00\\ud83d"]"#
+    );
+    let mut random = fastrand::Rng::with_seed(5);
+    for _ in 0..2000 {
+        let pieces = ["\\", "\"", "\\ud83d", "\\u", "NaN", "é", "😀", "\u{1}"];
+        let text = String::from_iter((0..random.usize(..8)).map(|_| pieces[random.usize(..pieces.len())]));
+        repair(&text);
+        let valid = serde_json::json!({&text: [text, 1.5]}).to_string();
+        assert_eq!(repair(&valid), valid);
+    }
+}

@@ -1,0 +1,90 @@
+//! A child process: one message on each line, and everything else into its log.
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use pegboard_api::LogKind;
+use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::process::Command;
+use tokio::sync::mpsc;
+use tokio_util::task::TaskTracker;
+
+use super::decode::Line;
+use crate::fault::Fault;
+use crate::inbox::Inbox;
+use crate::process::Child;
+use crate::{Host, Program, environment};
+
+pub struct Pipes {
+    /// A task does the writing, so that a cancelled call cannot leave half a line.
+    lines: Mutex<Option<mpsc::UnboundedSender<Vec<u8>>>>,
+    readers: TaskTracker,
+}
+
+pub(crate) fn spawn(program: &Program, host: &Host, inbox: &Arc<Inbox>) -> Result<(Child, Pipes), String> {
+    let Program { command: name, cwd, .. } = program;
+    if !cwd.is_dir() {
+        return Err(format!("its cwd {} is not a folder", cwd.display()));
+    }
+    let variables = environment::for_child(program, host.owner.environment());
+    let path = environment::search_path(&variables);
+    let executable = which::which_in(name, Some(path), cwd).map_err(|_| match name.split_once(' ') {
+        _ if cwd.join(name).is_file() => format!("the command `{name}` is not executable"),
+        Some((first, _)) => format!(
+            "the command `{name}` was not found; put `{first}` alone in `command` and the rest in `args`"
+        ),
+        None => {
+            format!("the command `{name}` was not found; install it or give its full path. PATH is {path}")
+        }
+    })?;
+    let mut command = Command::new(executable);
+    command.args(&program.args).current_dir(cwd).env_clear().envs(&variables);
+    let cannot_start = |error: io::Error| format!("`{name}` cannot be started: {error}");
+    let mut child = Child::spawn_recorded(command, host).map_err(cannot_start)?;
+    let (mut stdin, stdout, mut stderr) = child.pipes().map_err(cannot_start)?;
+    let (readers, log) = (TaskTracker::new(), inbox.log.clone());
+    log.forget_stderr();
+    readers.spawn(async move {
+        let mut chunk = vec![0; 2048];
+        while let Ok(length @ 1..) = stderr.read(&mut chunk).await {
+            log.add(LogKind::Output, &chunk[..length]);
+        }
+    });
+    let (mut stdout, inbox, closed) =
+        (BufReader::with_capacity(64 << 10, stdout), inbox.clone(), inbox.closed.clone());
+    readers.spawn(async move {
+        while let Ok(Some(line)) = Line::read(&mut stdout).await {
+            inbox.deliver(&line, None);
+        }
+        inbox.closed.cancel();
+    });
+    let (lines, mut waiting) = mpsc::unbounded_channel::<Vec<u8>>();
+    tokio::spawn(async move {
+        while let Some(line) = waiting.recv().await {
+            if stdin.write_all(&line).await.is_err() {
+                return closed.cancel();
+            }
+        }
+    });
+    readers.close();
+    Ok((child, Pipes { lines: Mutex::new(Some(lines)), readers }))
+}
+
+impl Pipes {
+    pub fn send(&self, mut line: Vec<u8>) -> Result<(), Fault> {
+        line.push(b'\n');
+        let sent = self.lines.lock().as_ref().and_then(|lines| lines.send(line).ok());
+        sent.ok_or_else(|| Fault::Unreachable("its input is closed".into()))
+    }
+
+    pub fn close(&self) {
+        self.lines.lock().take();
+    }
+
+    /// Waits briefly for the last words of a child that has ended.
+    pub async fn drained(&self) {
+        tokio::time::timeout(Duration::from_millis(50), self.readers.wait()).await.ok();
+    }
+}
