@@ -1,6 +1,32 @@
 // Generated from src-tauri/crates/api by its tests. Do not edit.
 
+export type AliasEntry = { name: string, target: string, };
+
+export type AliasView = { entry: AliasEntry, file: string, 
+/**
+ * Why it cannot be called now.
+ */
+problem: string | null, };
+
 export type ApiError = { code: ErrorCode, message: string, hint?: string, details?: JsonValue, };
+
+export type CallDetail = { tool: string, 
+/**
+ * From the start of the run.
+ */
+offset_ms: number, duration_ms: number, 
+/**
+ * The start of the arguments, as JSON text.
+ */
+arguments: string, 
+/**
+ * The start of the result, or the error's message.
+ */
+result: string, 
+/**
+ * The error's code.
+ */
+error: string | null, result_tokens: number, };
 
 export type CallSummary = { tool: string, 
 /**
@@ -8,9 +34,48 @@ export type CallSummary = { tool: string,
  */
 arguments: string, error: ErrorCode | null, duration_ms: number, };
 
+export type Chart = { title: string, keys: Array<ChartKey>, 
+/**
+ * Only `svg`, `rect`, `line`, `polyline` and `text` elements, with no `xmlns`. Its colours are the CSS
+ * variables `--chart-` + `muted`, `line`, `accent`, `pale`, `bad` or `good`.
+ */
+svg: string, spots: Array<ChartSpot>, };
+
+export type ChartKey = { label: string, ink: string, };
+
+export type ChartSpot = { x: number, y: number, width: number, height: number, label: string, values: Array<string>, };
+
+export type ClientStats = { client: string, runs: number, calls: number, errors: number, tokens_saved: number, };
+
+export type Code = { command: string, };
+
+export type CodeProblem = { line: number | null, message: string, };
+
+export type ConfigFile = { path: string, text: string, };
+
+export type ConfigFileEdit = { path: string, before: string, after: string, };
+
+export type ConfigPath = { path: string, };
+
+export type Dashboard = { 
+/**
+ * The days that it covers, in words.
+ */
+dates: string, figures: Array<Figure>, 
+/**
+ * None when there were no calls.
+ */
+charts: Array<Chart>, 
+/**
+ * Most called first.
+ */
+tools: Array<ToolStats>, clients: Array<ClientStats>, };
+
 export type Diagnostic = { severity: Severity, file: string, line: number | null, column: number | null, message: string, };
 
-export type EngineEvent = { "type": "servers_changed" } | { "type": "config_changed" } | { "type": "clients_changed" } | { "type": "run_progress", run_id: string, tool: string, progress: number, total: number | null, message: string | null, } | { "type": "resync" };
+export type Edit<T> = { before: T | null, after: T | null, };
+
+export type EngineEvent = { "type": "servers_changed" } | { "type": "config_changed" } | { "type": "clients_changed" } | { "type": "history_changed" } | { "type": "results_changed" } | { "type": "search_changed" } | { "type": "run_progress", run_id: string, tool: string, progress: number, total: number | null, message: string | null, } | { "type": "resync" };
 
 export type EngineHost = "app" | "headless";
 
@@ -26,15 +91,65 @@ config_applied: boolean, diagnostics: Array<Diagnostic>, };
 
 export type ErrorCode = "NOT_FOUND" | "MISSING_PARAMETERS" | "INVALID_PARAMETERS" | "NOT_AUTHORIZED" | "NOT_CONFIGURED" | "TIMEOUT" | "UNAVAILABLE" | "TOOL_FAILED" | "LIMIT_EXCEEDED" | "CANCELLED" | "CONFLICT" | "STORAGE" | "INTERNAL";
 
+export type Export = { "type": "stats", period: string, tool: string, } | { "type": "result", handle: string, };
+
+export type ExportFile = { name: string, text: string, };
+
+export type Figure = { label: string, value: string, note: string, };
+
+export type FindRequest = { handle: string, search: string, fuzzy: boolean, };
+
 export type Finding = { subject: string, severity: Severity | null, message: string, };
+
+export type FoundLines = { 
+/**
+ * The first 100,000 matching lines.
+ */
+numbers: Array<number>, total: number, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
+export type KnownConfig = { path: string, 
+/**
+ * The one that the window shows.
+ */
+is_current: boolean, is_default: boolean, 
+/**
+ * The AI clients of its engine. None when no engine runs.
+ */
+clients: Array<string> | null, };
+
+export type LinesRequest = { handle: string, numbers: Array<number>, };
+
 export type Media = { mime_type: string, data: string, };
+
+export type ModelStatus = { folder: string, 
+/**
+ * Whether search ranks by meaning as well as by words.
+ */
+in_use: boolean, 
+/**
+ * Tools that wait to be embedded.
+ */
+pending: number, size_bytes: number, 
+/**
+ * Set during a download.
+ */
+fetched_bytes: number | null, problem: string | null, };
 
 export type NewServer = { name: string, command: string | null, args: Array<string>, env: { [key in string]: string }, url: string | null, headers: { [key in string]: string }, };
 
 export type NoParams = Record<symbol, never>;
+
+export type PackView = { name: string, call_as: string, description: string, instructions: string, 
+/**
+ * None for a built-in pack.
+ */
+state: ServerState | null, 
+/**
+ * Also those that are switched off.
+ */
+tools: Array<ToolRow>, };
 
 export type Page = { handle: string, content: string, 
 /**
@@ -48,11 +163,63 @@ continues?: boolean, next_query?: string, };
 
 export type PageRequest = { handle: string, offset: number, limit: number, search: string, fuzzy: boolean, tail: number, context: number, };
 
+export type ParameterView = { 
+/**
+ * The key in `input_schema`.
+ */
+name: string, 
+/**
+ * The Python keyword.
+ */
+call_as: string, required: boolean, schema: JsonValue, };
+
+export type PastRun = { id: number, };
+
+export type PastedServers = { text: string, };
+
 export type ReloadReport = { 
 /**
  * False when the file is broken and the last good config stays in force.
  */
 applied: boolean, changes: Array<string>, diagnostics: Array<Diagnostic>, };
+
+export type ResultHandle = { handle: string, };
+
+export type ResultLine = { number: number, text: string, 
+/**
+ * The next line is more of this one.
+ */
+continues: boolean, };
+
+export type ResultPin = { handle: string, pinned: boolean, };
+
+export type ResultRow = { handle: string, created_at: number, 
+/**
+ * None when it is pinned, or results do not expire.
+ */
+expires_at: number | null, client: string, 
+/**
+ * The start of the command that made it.
+ */
+command: string, is_json: boolean, pinned: boolean, size_bytes: number, 
+/**
+ * A line over 4,000 bytes counts as several.
+ */
+total_lines: number, };
+
+export type RunDetail = { row: RunRow, command: string, 
+/**
+ * False when `command` was cut or had a secret masked, so that running it again would differ.
+ */
+is_whole: boolean, 
+/**
+ * The start of what the client was sent.
+ */
+reply: string, reply_tokens: number, 
+/**
+ * In the order they began.
+ */
+calls: Array<CallDetail>, };
 
 export type RunError = { 
 /**
@@ -68,7 +235,39 @@ details: string | null, line: number | null, source_line: string | null, hint: s
  */
 traceback: string | null, };
 
+export type RunFilter = { 
+/**
+ * A part of the command or of a called tool's name, in any case; empty for all.
+ */
+text: string, 
+/**
+ * Empty for all.
+ */
+client: string, failed_only: boolean, 
+/**
+ * Leaves out newer runs, so that offsets hold while more arrive.
+ */
+newest_id: number | null, offset: number, 
+/**
+ * At most 500.
+ */
+limit: number, };
+
 export type RunId = { run_id: string, };
+
+export type RunPage = { 
+/**
+ * After the filter.
+ */
+total: number, 
+/**
+ * Newest first.
+ */
+runs: Array<RunRow>, 
+/**
+ * Every client in the history.
+ */
+clients: Array<string>, };
 
 export type RunReport = { 
 /**
@@ -101,6 +300,28 @@ run_id: string,
  * Larger output is stored, and `output` holds only its start. Without it, all of it is returned.
  */
 max_bytes: number | null, };
+
+export type RunRow = { id: number, started_at: number, client: string, 
+/**
+ * The first 200 characters.
+ */
+command: string, 
+/**
+ * The exception's type.
+ */
+error: string | null, call_count: number, duration_ms: number, 
+/**
+ * Tokens of servers' results less those of the reply. None when no model read the reply.
+ */
+tokens_kept_out: number | null, };
+
+export type Safety = { read_only: boolean | null, destructive: boolean | null, idempotent: boolean | null, };
+
+export type ServerEntry = { name: string, 
+/**
+ * Its config keys that differ from their defaults, variables unexpanded.
+ */
+definition: { [key in string]: JsonValue }, };
 
 export type ServerName = { name: string, };
 
@@ -138,6 +359,36 @@ overrides: Array<ServerOverride>, };
 
 export type Severity = "error" | "warning";
 
+export type SnippetEntry = { name: string, description: string, params: Array<SnippetParamEntry>, body: string, };
+
+export type SnippetParamEntry = { name: string, description: string, required: boolean, 
+/**
+ * As JSON text, such as `5`, `true` or `"main"`.
+ */
+default: string | null, };
+
+export type SnippetPreview = { 
+/**
+ * The Python that it expands to. A required parameter that is not given stands as its own name.
+ */
+code: string | null, 
+/**
+ * The required parameters that were not given.
+ */
+missing: Array<string>, 
+/**
+ * With a line when the fault is in the body.
+ */
+problem: CodeProblem | null, };
+
+export type SnippetTrial = { snippet: SnippetEntry, arguments: string, };
+
+export type SnippetView = { entry: SnippetEntry, file: string, 
+/**
+ * A call, such as `$review path="..."`.
+ */
+example: string, problem: string | null, };
+
 export type StatsRequest = { 
 /**
  * `all`, `day`, `week` or `month`.
@@ -153,6 +404,32 @@ export type StopRequest = {
  * Let runs in flight end first.
  */
 drain: boolean, };
+
+export type Switch = { enabled: boolean, };
+
+export type ToolDetail = { name: string, 
+/**
+ * As its server names it.
+ */
+wire_name: string, pack: string, description: string, signature: string, safety: Safety, 
+/**
+ * The required ones first.
+ */
+parameters: Array<ParameterView>, input_schema: JsonValue, output_schema: JsonValue | null, 
+/**
+ * The rule that forbids it, in words.
+ */
+refusal: string | null, };
+
+export type ToolName = { name: string, };
+
+export type ToolQuery = { query: string, limit: number, };
+
+export type ToolRow = { name: string, summary: string, safety: Safety, enabled: boolean, };
+
+export type ToolStats = { tool: string, calls: number, errors: number, p50_ms: number, p95_ms: number, tokens_saved: number, };
+
+export type ToolSwitch = { name: string, enabled: boolean, };
 
 export type ToolView = { 
 /**
@@ -177,10 +454,46 @@ export interface Commands {
   restart_server: { params: ServerName; result: null };
   add_server: { params: NewServer; result: null };
   remove_server: { params: ServerName; result: null };
+  read_server: { params: ServerName; result: ServerEntry };
+  edit_server: { params: Edit<ServerEntry>; result: null };
+  parse_servers: { params: PastedServers; result: Array<ServerEntry> };
   list_tools: { params: NoParams; result: Array<ToolView> };
+  list_packs: { params: NoParams; result: Array<PackView> };
+  describe_tool: { params: ToolName; result: ToolDetail };
+  search_tools: { params: ToolQuery; result: Array<string> };
+  set_tool_enabled: { params: ToolSwitch; result: null };
+  model_status: { params: NoParams; result: ModelStatus };
+  fetch_model: { params: NoParams; result: null };
+  list_snippets: { params: NoParams; result: Array<SnippetView> };
+  edit_snippet: { params: Edit<SnippetEntry>; result: SnippetEntry | null };
+  preview_snippet: { params: SnippetTrial; result: SnippetPreview };
+  list_aliases: { params: NoParams; result: Array<AliasView> };
+  edit_alias: { params: Edit<AliasEntry>; result: null };
+  read_config_files: { params: NoParams; result: Array<ConfigFile> };
+  check_config_file: { params: ConfigFile; result: Array<Diagnostic> };
+  edit_config_file: { params: ConfigFileEdit; result: ReloadReport };
   run: { params: RunRequest; result: RunReport };
   cancel_run: { params: RunId; result: null };
+  check_code: { params: Code; result: CodeProblem | null };
+  list_runs: { params: RunFilter; result: RunPage };
+  read_run: { params: PastRun; result: RunDetail };
   read_result: { params: PageRequest; result: Page };
+  list_results: { params: NoParams; result: Array<ResultRow> };
+  read_lines: { params: LinesRequest; result: Array<ResultLine> };
+  find_lines: { params: FindRequest; result: FoundLines };
+  pin_result: { params: ResultPin; result: null };
+  delete_result: { params: ResultHandle; result: null };
   stats: { params: StatsRequest; result: JsonValue };
   stats_html: { params: StatsRequest; result: string };
+  dashboard: { params: StatsRequest; result: Dashboard };
+  export: { params: Export; result: ExportFile };
+}
+
+export interface DesktopCommands {
+  save_export: { params: Export; result: string | null };
+  list_configs: { params: NoParams; result: Array<KnownConfig> };
+  switch_config: { params: ConfigPath; result: null };
+  choose_config: { params: NoParams; result: boolean };
+  starts_at_login: { params: NoParams; result: boolean };
+  set_start_at_login: { params: Switch; result: null };
 }
