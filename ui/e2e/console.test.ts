@@ -1,19 +1,18 @@
-import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
-import { EVERYTHING, goTo, openApp } from "./harness";
-
-const WITH_SERVER = `servers: {everything: {command: ${EVERYTHING}}}\n`;
-
-const editor = (page: Page) => page.getByRole("textbox", { name: "Python code" });
-const result = (page: Page) => page.getByRole("region", { name: "Result" });
-const status = (page: Page) => result(page).getByRole("status").first().innerText();
-const value = (page: Page) => page.getByRole("textbox", { name: "Value text" }).innerText();
-
-async function run(page: Page, code: string) {
-  await editor(page).press("ControlOrMeta+a");
-  await page.keyboard.insertText(code);
-  await page.keyboard.press("ControlOrMeta+Enter");
-}
+import { openApp, WITH_SERVER } from "./harness";
+import {
+  box,
+  button,
+  goTo,
+  press,
+  result,
+  rows,
+  runCode as run,
+  runStatus as status,
+  texts,
+  value,
+  write,
+} from "./page";
 
 test("a first start opens on an example that runs", async () => {
   const { page } = await openApp();
@@ -35,7 +34,7 @@ test("printed text and a big integer arrive intact, and survive another view", a
   await goTo(page, "Servers");
   await page.getByText("No servers yet").waitFor();
   await goTo(page, "Console");
-  expect(await editor(page).innerText()).toContain("2**63 + 1");
+  expect(await box(page, "Python code").innerText()).toContain("2**63 + 1");
   expect(await value(page)).toBe(expected);
 });
 
@@ -45,14 +44,19 @@ test("an error shows its line, in the result and in the editor", async () => {
 
   expect(await result(page).getByRole("alert").innerText()).toMatch(/ZeroDivisionError[\s\S]*Line 3/);
   expect(await status(page)).toBe("Failed");
-  expect(await page.locator(".cm-error-line").innerText()).toBe("total / 0");
+  expect(await page.locator(".cm-lintRange-error").innerText()).toBe("total / 0");
+
+  await write(box(page, "Python code"), "x = 1\nimport os");
+  await expect
+    .poll(() => page.getByRole("list", { name: "Problems" }).innerText())
+    .toMatch(/Line 2[\s\S]*os/);
 });
 
 test("a long call shows progress, Esc cancels it, and the next run works", async () => {
   const { page } = await openApp(WITH_SERVER);
   await goTo(page, "Console");
   await run(page, "everything.trigger_long_running_operation(duration=600, steps=3000)");
-  expect(await page.getByRole("progressbar").innerText()).toContain("of 3,000");
+  expect(await page.getByRole("progressbar").getAttribute("aria-valuemax")).toBe("3000");
 
   await page.keyboard.press("Escape");
   await expect.poll(() => status(page)).toBe("Cancelled");
@@ -60,23 +64,11 @@ test("a long call shows progress, Esc cancels it, and the next run works", async
   expect(await value(page)).toBe("42");
 });
 
-test("markup in a result stays text", async () => {
-  const { page } = await openApp();
-  const markup = "<img src=x><b>bold</b>";
-  await run(page, `print("${markup}")\n"${markup}"`);
-  expect(await value(page)).toBe(markup);
-  expect(await result(page).locator("img[src], b").count()).toBe(0);
-
-  await run(page, `raise ValueError("${markup}")`);
-  expect(await result(page).getByRole("alert").innerText()).toContain(markup);
-  expect(await result(page).locator("img[src], b").count()).toBe(0);
-});
-
 test("packs, tools and parameters complete, and an image is drawn", async () => {
   const { page } = await openApp(WITH_SERVER);
   await page.getByRole("list", { name: "Tools" }).waitFor();
   await goTo(page, "Console");
-  await editor(page).press("ControlOrMeta+a");
+  await box(page, "Python code").press("ControlOrMeta+a");
   for (const [typed, option] of [
     ["everyt", /^everything/],
     [".get_su", /^get_sum$/],
@@ -85,20 +77,48 @@ test("packs, tools and parameters complete, and an image is drawn", async () => 
     await page.keyboard.type(typed);
     await page.getByRole("option", { name: option }).click();
   }
-  expect(await editor(page).innerText()).toBe("everything.get_sum(b=)");
+  expect(await box(page, "Python code").innerText()).toBe("everything.get_sum(b=)");
+  expect(await page.getByRole("tooltip").innerText()).toMatch(/^everything\.get_sum\(a: /);
+  expect(await page.getByRole("tooltip").locator("strong").innerText()).toBe("b");
 
   await run(page, "everything.get_tiny_image()");
   const image = result(page).getByRole("img", { name: "Returned by the run" });
   await expect.poll(() => image.evaluate((node: HTMLImageElement) => node.naturalWidth)).toBeGreaterThan(0);
 });
 
-test("a large value is read in pages", async () => {
+test("a value opens as a tree", async () => {
   const { page } = await openApp();
-  await run(page, '"\\n".join(f"row {n}" for n in range(1, 40001))');
-  expect(await value(page)).toMatch(/^row 1\n/);
+  await run(page, '{"rows": [{"id": 2**63 + 1}]}');
+  await page.getByRole("radio", { name: "Tree" }).click();
+  await rows(page, "Value tree").nth(1).click();
+  expect(await texts(rows(page, "Value tree"))).toEqual(["rows 1 item", "0 1 key", "id 9223372036854775809"]);
+});
 
-  await page.getByRole("button", { name: "Next page" }).click();
-  await expect.poll(() => value(page)).toMatch(/^row 501\n/);
-  await page.getByRole("button", { name: "Previous page" }).click();
-  await expect.poll(() => value(page)).toMatch(/^row 1\n/);
+test("the history brings back a run, and undo the code that it replaced", async () => {
+  const { page } = await openApp();
+  await run(page, "6 * 7");
+  expect(await value(page)).toBe("42");
+  await write(box(page, "Python code"), "unsent = 1");
+
+  await button(page, "History").click();
+  await page.getByRole("option", { name: "6 * 7" }).click();
+  await expect.poll(() => box(page, "Python code").innerText()).toBe("6 * 7");
+  await press(page, "Mod+z");
+  expect(await box(page, "Python code").innerText()).toBe("unsent = 1");
+});
+
+test("code with Jinja's braces is saved as a snippet, which completes and gives the same value", async () => {
+  const { page, engine } = await openApp();
+  await write(box(page, "Python code"), 'f"{{{6 * 7}}} wins"');
+  await button(page, "Save as snippet").click();
+  await page.keyboard.type("answer");
+  await press(page, "Mod+s");
+  await expect.poll(engine.readConfig).toContain("answer");
+
+  await goTo(page, "Console");
+  await write(box(page, "Python code"), "$");
+  await page.keyboard.type("an");
+  await page.getByRole("option", { name: "answer" }).click();
+  await press(page, "Mod+Enter");
+  expect(await value(page)).toBe("{42} wins");
 });

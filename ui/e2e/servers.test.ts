@@ -1,6 +1,7 @@
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
-import { EVERYTHING, goTo, openApp } from "./harness";
+import { EVERYTHING, fixture, openApp } from "./harness";
+import { box, button, choose, goTo, press } from "./page";
 
 const row = (page: Page, name: string) => page.locator(`[data-server="${name}"]`).innerText();
 const details = (page: Page) => page.getByRole("region", { name: "Server details" });
@@ -16,7 +17,7 @@ test("a switch changes the state and the file, and keeps its comments", async ()
   expect(await toggle.isChecked()).toBe(false);
   expect(engine.readConfig()).toBe(config.replace("enabled: true", "enabled: false"));
 
-  await toggle.press("Space");
+  await page.getByRole("grid").press("Space");
   await expect.poll(() => row(page, "everything")).toContain("Connected");
   expect(engine.readConfig()).toBe(config);
 });
@@ -24,12 +25,12 @@ test("a switch changes the state and the file, and keeps its comments", async ()
 test("a server saved to the file appears with its tools, and restarts", async () => {
   const { page, engine } = await openApp();
   await goTo(page, "Servers");
-  await page.getByText(engine.file).waitFor();
+  await page.getByText("No servers yet").waitFor();
 
   engine.writeConfig(`servers: {everything: {command: ${EVERYTHING}}}\n`);
   await page.getByRole("textbox", { name: "Filter tools" }).fill("get_sum");
   const tools = page.getByRole("list", { name: "Tools" }).getByRole("listitem");
-  await expect.poll(() => tools.allInnerTexts()).toEqual([expect.stringMatching(/^everything\.get_sum\(a/)]);
+  await expect.poll(() => tools.allInnerTexts()).toEqual([expect.stringMatching(/^get_sum/)]);
 
   const process = () =>
     details(page)
@@ -49,7 +50,7 @@ test("a failed server shows its reason and its stderr", async () => {
   const stderr = page.getByRole("region", { name: "Standard error" });
   await expect.poll(() => stderr.innerText()).toContain("no licence found");
 
-  await page.getByRole("button", { name: /^missing/ }).click();
+  await page.getByRole("row", { name: /^missing/ }).click();
   await expect.poll(() => details(page).getByRole("alert").innerText()).toContain("no-such-program");
 });
 
@@ -64,4 +65,52 @@ test("the list filters and moves from the keyboard", async () => {
   await page.keyboard.press("ArrowDown");
   await page.keyboard.press("ArrowDown");
   expect(await details(page).getByRole("heading").first().innerText()).toBe("betamax");
+});
+
+test("a server is added in the form, and its log follows what it writes", async () => {
+  const { page, engine } = await openApp();
+  const { command, args } = JSON.parse(fixture("probe"));
+  await goTo(page, "Servers");
+  await button(page, "Add a server").click();
+  await box(page, "Name").fill("probe");
+  await box(page, "Command").fill(command);
+  await box(page, "Arguments").fill(args.join("\n"));
+  await box(page, "Name of variable 1").fill("COLOUR");
+  await box(page, "Value of variable 1").fill("teal");
+  await press(page, "Mod+s");
+
+  await page.getByRole("radio", { name: "Log" }).click();
+  await expect(engine.cli("run", 'probe.leak(name="COLOUR")')).rejects.toThrow("rejected teal");
+  await expect
+    .poll(() => page.getByRole("region", { name: "Standard error" }).innerText())
+    .toContain("rejected teal");
+});
+
+test("a README's JSON adds a server, which is removed only after a question", async () => {
+  const { page, engine } = await openApp();
+  await goTo(page, "Servers");
+  await button(page, "Paste JSON").click();
+  await box(page, "JSON or YAML").fill(`{"mcpServers": {"demo": {"command": ${EVERYTHING}}}}`);
+  await box(page, "Name of server 1").fill("pasted");
+  await button(page, "Add 1 server").click();
+  await expect.poll(() => row(page, "pasted")).toContain("Connected");
+
+  await choose(page, "Remove the server");
+  await button(page, "Cancel").click();
+  expect(engine.readConfig()).toContain("pasted");
+  await choose(page, "Remove the server");
+  await button(page, "Remove").click();
+  await page.getByText("No servers yet").waitFor();
+  expect(engine.readConfig()).not.toContain("pasted");
+});
+
+test("an edit keeps comments, the switch and the keys that the form does not show", async () => {
+  const config =
+    "servers:\n  tool:\n    command: sh # mine\n    timeout: 5\n    tool_prefix: my_\n    enabled: false\n";
+  const { page, engine } = await openApp(config);
+  await button(page, "Edit").click();
+  await box(page, "Timeout").fill("90");
+  await button(page, "Save").click();
+  await details(page).waitFor();
+  expect(engine.readConfig()).toBe(config.replace("timeout: 5", "timeout: 90"));
 });

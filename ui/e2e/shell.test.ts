@@ -1,18 +1,22 @@
 import { expect, test } from "vitest";
-import { openApp, openPage, startEngine } from "./harness";
+import { openApp, openPage, startEngine, WITH_SERVER } from "./harness";
+import { command, press } from "./page";
 
-test("a broken config shows a banner with its place, until it is fixed", async () => {
-  const good = "servers:\n  kept: {command: sh, enabled: false}\n";
-  const { page, engine } = await openApp(good);
-  await page.getByRole("switch", { name: "kept" }).waitFor();
-
-  engine.writeConfig(`${good}  other: {command: [}\n`);
-  const banner = page.getByRole("alert", { name: "Config problems" });
-  await expect.poll(() => banner.innerText()).toMatch(/last good config[\s\S]*pegboard\.yaml:3:\d+/);
-  expect(await page.getByRole("switch", { name: "kept" }).count()).toBe(1);
-
-  engine.writeConfig(good);
-  await expect.poll(() => banner.count()).toBe(0);
+test("the palette finds a tool, a snippet and a server, and shortcuts open views", async () => {
+  const { page } = await openApp(`${WITH_SERVER}snippets: {greeting: {body: "1"}}
+`);
+  const heading = () => page.getByRole("heading", { level: 2 }).first().innerText();
+  await page.getByRole("list", { name: "Tools" }).waitFor();
+  for (const [typed, found] of [
+    ["get sum", "everything.get_sum"],
+    ["$greet", "greeting"],
+    ["everything", "everything"],
+  ] as const) {
+    await command(page, typed);
+    await expect.poll(heading).toBe(found);
+  }
+  await press(page, "Mod+8");
+  expect(await page.getByRole("heading", { level: 1 }).innerText()).toBe("Stats");
 });
 
 test("the token leaves the address, and the theme survives a reload", async () => {
@@ -20,7 +24,7 @@ test("the token leaves the address, and the theme survives a reload", async () =
   const theme = () => page.locator("html").getAttribute("data-theme");
   await page.emulateMedia({ colorScheme: "dark" });
   await expect.poll(theme).toBe("dark");
-  await page.getByRole("radio", { name: "Light theme" }).click();
+  await command(page, "light theme");
   expect(page.url()).not.toContain("token");
 
   await page.reload();

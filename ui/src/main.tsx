@@ -2,13 +2,16 @@ import "@fontsource-variable/inter/wght.css";
 import "@fontsource-variable/jetbrains-mono/wght.css";
 import "./styles/tokens.css";
 import "./styles/base.css";
-import "./components/components.css";
+import "./styles/layout.css";
+import "./styles/controls.css";
+import "./styles/feedback.css";
+import "./styles/overlays.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { queryClient } from "./api/queries";
 import { Shell } from "./features/shell/Shell";
-import { followTheme } from "./features/theme/theme";
+import { followTheme } from "./lib/theme";
 
 followTheme();
 

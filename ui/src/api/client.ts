@@ -1,6 +1,7 @@
 import { isTauri } from "@tauri-apps/api/core";
 import { toApiError } from "./errors";
-import type { Commands, EngineEvent } from "./generated";
+import type { Commands, DesktopCommands, EngineEvent } from "./generated";
+import type { Platform } from "./platform";
 import { tauriPlatform } from "./tauri";
 import { webPlatform } from "./web";
 
@@ -11,17 +12,25 @@ platform.listen((event) => {
   for (const listener of listeners) listener(event);
 });
 
-/** Sends one command. Rejects with an `ApiError`. */
-export async function call<Name extends keyof Commands>(
-  command: Name,
-  params: Commands[Name]["params"],
-): Promise<Commands[Name]["result"]> {
-  try {
-    return (await platform.request(command, params)) as Commands[Name]["result"];
-  } catch (cause) {
-    throw toApiError(cause);
-  }
+type Signatures<Table> = Record<keyof Table, { params: unknown; result: unknown }>;
+
+function typed<Table extends Signatures<Table>>(send: Platform["request"]) {
+  return async <Name extends keyof Table & string>(command: Name, params: Table[Name]["params"]) => {
+    try {
+      return (await send(command, params)) as Table[Name]["result"];
+    } catch (cause) {
+      throw toApiError(cause);
+    }
+  };
 }
+
+/** Sends one command. Rejects with an `ApiError`. */
+export const call = typed<Commands>(platform.request);
+
+/** The same for what only the app's own window can do. Undefined in a browser. */
+export const callDesktop = platform.desktop && typed<DesktopCommands>(platform.desktop);
+
+export type CallDesktop = NonNullable<typeof callDesktop>;
 
 /** Returns the function that unsubscribes. */
 export function onEngineEvent(listener: (event: EngineEvent) => void): () => void {

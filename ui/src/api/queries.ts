@@ -1,8 +1,8 @@
 import { QueryClient, queryOptions } from "@tanstack/react-query";
-import { createStore } from "../lib/store";
+import { configPath, createStore } from "../lib/store";
 import { call, onEngineEvent } from "./client";
 import { toApiError } from "./errors";
-import type { ApiError, Commands, EngineEvent } from "./generated";
+import type { ApiError, Commands, DesktopCommands, EngineEvent } from "./generated";
 
 declare module "@tanstack/react-query" {
   interface Register {
@@ -10,25 +10,43 @@ declare module "@tanstack/react-query" {
   }
 }
 
+type Command = keyof Commands | keyof DesktopCommands;
+
 const RETRY_MS = 2000;
 
 export const queryClient = new QueryClient({
   defaultOptions: {
     // Events say when data is stale, and a local engine is there with or without a network.
-    queries: { staleTime: Infinity, retry: false, networkMode: "always" },
+    queries: { staleTime: Infinity, gcTime: 60_000, retry: false, networkMode: "always" },
     mutations: { networkMode: "always" },
   },
 });
 
+/** The options that fetch one command's result. Every query key starts with its command's name. */
+export function query<Name extends keyof Commands>(command: Name, params: Commands[Name]["params"]) {
+  return queryOptions<Commands[Name]["result"]>({
+    queryKey: [command, params],
+    queryFn: () => call(command, params),
+  });
+}
+
 /** Why the engine cannot be reached. Unlike a query's error, it holds steady during retries. */
 export const outage = createStore<ApiError | null>(null);
+
+const allButStatus = {
+  predicate: ({ queryKey }: { queryKey: readonly unknown[] }) => queryKey[0] !== "status",
+};
 
 export const statusQuery = queryOptions({
   queryKey: ["status"],
   async queryFn() {
     try {
       const status = await call("status", {});
-      if (outage.get()) void refresh("list_servers", "list_tools");
+      if (status.config_path !== configPath.get()) {
+        queryClient.removeQueries(allButStatus);
+        configPath.set(status.config_path);
+      }
+      if (outage.get()) void queryClient.invalidateQueries(allButStatus);
       outage.set(null);
       return status;
     } catch (error) {
@@ -39,33 +57,67 @@ export const statusQuery = queryOptions({
   refetchInterval: () => (outage.get() ? RETRY_MS : false),
 });
 
-export const serversQuery = queryOptions({
-  queryKey: ["list_servers"],
-  queryFn: () => call("list_servers", {}),
-});
-
-export const toolsQuery = queryOptions({
-  queryKey: ["list_tools"],
-  queryFn: () => call("list_tools", {}),
-});
-
-/** Fetches the results of these commands again. Every query key starts with its command's name. */
-export async function refresh(...commands: (keyof Commands)[]): Promise<void> {
-  await Promise.all(
-    commands.map(async (command) => {
-      // Invalidating alone would keep a first fetch that began before the change.
-      await queryClient.cancelQueries({ queryKey: [command] });
-      await queryClient.invalidateQueries({ queryKey: [command] });
-    }),
-  );
+async function refetch(command: Command): Promise<void> {
+  // Invalidating alone would keep a first fetch that began before the change.
+  await queryClient.cancelQueries({ queryKey: [command] });
+  await queryClient.invalidateQueries({ queryKey: [command] });
 }
 
-const STALE_AFTER: Partial<Record<EngineEvent["type"], (keyof Commands)[]>> = {
-  servers_changed: ["list_servers", "list_tools"],
-  config_changed: ["status", "list_servers", "list_tools"],
+const latest = new Map<Command, Promise<void>>();
+const waiting = new Set<Command>();
+
+/** Waits its turn and shares it, since a stream of events that each began anew would let no fetch end. */
+function refetchInTurn(command: Command): Promise<void> | undefined {
+  if (!waiting.has(command)) {
+    waiting.add(command);
+    const turn = Promise.resolve(latest.get(command)).then(() => {
+      waiting.delete(command);
+      return refetch(command);
+    });
+    latest.set(command, turn);
+  }
+  return latest.get(command);
+}
+
+/** Fetches the results of these commands again. */
+export async function refresh(...commands: Command[]): Promise<void> {
+  await Promise.all(commands.map(refetchInTurn));
+}
+
+const REGISTRY: Command[] = [
+  "list_servers",
+  "list_tools",
+  "list_packs",
+  "describe_tool",
+  "search_tools",
+  "list_aliases",
+];
+
+const STALE_AFTER: Record<Exclude<EngineEvent["type"], "resync">, Command[]> = {
+  servers_changed: REGISTRY,
+  config_changed: [
+    ...REGISTRY,
+    "status",
+    "read_server",
+    "list_snippets",
+    "preview_snippet",
+    "check_code",
+    "read_config_files",
+    "check_config_file",
+    "model_status",
+  ],
   // An agent's overrides leave with it.
-  clients_changed: ["status", "list_servers"],
-  resync: ["status", "list_servers", "list_tools"],
+  clients_changed: ["status", "list_servers", "list_configs"],
+  history_changed: ["list_runs", "dashboard"],
+  results_changed: ["list_results"],
+  search_changed: ["model_status", "search_tools"],
+  run_progress: [],
 };
 
-onEngineEvent((event) => refresh(...(STALE_AFTER[event.type] ?? [])));
+onEngineEvent(async (event) => {
+  if (event.type !== "resync") return refresh(...(STALE_AFTER[event.type] ?? []));
+  // First, because it tells whether this is still the same config.
+  await refresh("status");
+  const cached = queryClient.getQueryCache().findAll(allButStatus);
+  await refresh(...cached.map(({ queryKey }) => queryKey[0] as Command));
+});

@@ -6,6 +6,7 @@ import type { Platform } from "./platform";
 export function tauriPlatform(): Platform {
   return {
     request: (command, params) => invoke("rpc", { command, params }),
+    desktop: (command, params) => invoke("desktop", { command, params }),
     async listen(deliver) {
       await listen<EngineEvent>("engine-event", (event) => deliver(event.payload));
       // The first queries did not wait for the listener.

@@ -2,14 +2,14 @@ import { Button as BaseButton } from "@base-ui/react/button";
 import type { LucideIcon } from "lucide-react";
 import type { ComponentProps } from "react";
 
-interface Props extends Pick<ComponentProps<"button">, "onClick" | "disabled" | "title"> {
+export interface ButtonProps extends Pick<ComponentProps<"button">, "onClick" | "disabled" | "title"> {
   label: string;
   icon?: LucideIcon;
   /** `icon` shows the icon alone, with the label as its tooltip. */
-  variant?: "primary" | "icon";
+  variant?: "primary" | "danger" | "quiet" | "icon";
 }
 
-export function Button({ label, icon: Icon, variant, ...rest }: Props) {
+export function Button({ label, icon: Icon, variant, ...rest }: ButtonProps) {
   const naming = variant === "icon" && { "aria-label": label, title: label };
   return (
     <BaseButton className="button" data-variant={variant} focusableWhenDisabled {...naming} {...rest}>

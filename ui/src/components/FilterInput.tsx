@@ -6,7 +6,7 @@ interface Props {
   value: string;
   ref?: Ref<HTMLInputElement>;
   onChange(value: string): void;
-  /** Called on the down arrow, to move on to the list. */
+  /** Called on Enter or the down arrow, to move on to the list. */
   onLeave?(): void;
 }
 
@@ -23,7 +23,7 @@ export function FilterInput({ label, value, ref, onChange, onLeave }: Props) {
         onChange={(event) => onChange(event.target.value)}
         onKeyDown={(event) => {
           if (event.key === "Escape" && value) onChange("");
-          else if (event.key === "ArrowDown" && onLeave) onLeave();
+          else if (["ArrowDown", "Enter"].includes(event.key) && onLeave) onLeave();
           else return;
           event.preventDefault();
         }}

@@ -1,5 +1,6 @@
 import { CircleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import type { ApiError } from "../api/generated";
 import { Prose } from "./Prose";
 
 interface Props {
@@ -24,4 +25,8 @@ export function Notice({ message, hint, children }: Props) {
       </div>
     </div>
   );
+}
+
+export function ErrorNotice({ error }: { error: ApiError | null | undefined }) {
+  return error && <Notice message={error.message} hint={error.hint} />;
 }

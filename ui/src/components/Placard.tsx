@@ -1,3 +1,4 @@
+import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, LoaderCircle, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ApiError } from "../api/generated";
@@ -15,7 +16,9 @@ interface PlacardProps {
 export function Placard({ icon: Icon, title, role, children }: PlacardProps) {
   return (
     <div className="placard" role={role}>
-      <Icon />
+      <span className="placard-icon">
+        <Icon />
+      </span>
       <h2>{title}</h2>
       {children}
     </div>
@@ -50,4 +53,19 @@ export function Loading({ label }: { label: string }) {
       {label}
     </p>
   );
+}
+
+interface LoadedProps<T> {
+  query: UseQueryResult<T>;
+  /** Such as "the servers". */
+  what: string;
+  children(data: T): ReactNode;
+}
+
+/** A query's data, or its loading or error state. */
+export function Loaded<T>({ query, what, children }: LoadedProps<T>) {
+  if (query.error) {
+    return <ErrorPlacard title={`Could not load ${what}`} error={query.error} onRetry={query.refetch} />;
+  }
+  return query.data === undefined ? <Loading label={`Loading ${what}…`} /> : children(query.data);
 }

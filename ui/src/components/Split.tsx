@@ -1,7 +1,7 @@
 import { type KeyboardEvent, type PointerEvent, type ReactNode, useRef } from "react";
 import { rememberedStore, type Store, useStore } from "../lib/store";
 
-const LEAST = 22;
+const LEAST = 20;
 const MOST = 75;
 const STEPS: Record<string, number> = { ArrowLeft: -2, ArrowUp: -2, ArrowRight: 2, ArrowDown: 2 };
 
@@ -16,6 +16,7 @@ interface Props {
   label: string;
   direction: "row" | "column";
   share: Store<number>;
+  /** Without a second pane, the first fills the space. */
   children: [ReactNode, ReactNode];
 }
 
@@ -44,22 +45,26 @@ export function Split({ label, direction, share, children: [first, second] }: Pr
 
   return (
     <div className="split" data-direction={direction} ref={container}>
-      <div className="pane" style={{ flex: `0 0 ${percent}%` }}>
+      <div className="pane" style={second ? { flex: `0 0 ${percent}%` } : undefined}>
         {first}
       </div>
-      <hr
-        className="split-handle"
-        tabIndex={0}
-        aria-label={label}
-        aria-orientation={direction === "row" ? "vertical" : "horizontal"}
-        aria-valuemin={LEAST}
-        aria-valuemax={MOST}
-        aria-valuenow={Math.round(percent)}
-        onPointerDown={grab}
-        onPointerMove={drag}
-        onKeyDown={nudge}
-      />
-      <div className="pane">{second}</div>
+      {second && (
+        <>
+          <hr
+            className="split-handle"
+            tabIndex={0}
+            aria-label={label}
+            aria-orientation={direction === "row" ? "vertical" : "horizontal"}
+            aria-valuemin={LEAST}
+            aria-valuemax={MOST}
+            aria-valuenow={Math.round(percent)}
+            onPointerDown={grab}
+            onPointerMove={drag}
+            onKeyDown={nudge}
+          />
+          <div className="pane">{second}</div>
+        </>
+      )}
     </div>
   );
 }

@@ -7,10 +7,10 @@ interface Props<T> {
   items: T[];
   /** A first guess: rows are measured once they are drawn. */
   rowHeight: number;
-  children(item: T): ReactNode;
+  children(item: T, index: number): ReactNode;
 }
 
-/** A scrolling list that draws only the rows in sight. */
+/** A scrolling list of rows that differ in height. It draws only those in sight. */
 export function VirtualList<T>({ label, className, items, rowHeight, children }: Props<T>) {
   const scroller = useRef<HTMLDivElement>(null);
   const virtualizer = useVirtualizer({
@@ -21,7 +21,8 @@ export function VirtualList<T>({ label, className, items, rowHeight, children }:
   });
 
   return (
-    <div className={className} ref={scroller}>
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: WebKit scrolls by keyboard only what has the focus.
+    <div className={className} ref={scroller} tabIndex={0}>
       <ul aria-label={label} style={{ position: "relative", height: virtualizer.getTotalSize() }}>
         {virtualizer.getVirtualItems().map(({ key, index, start }) => (
           <li
@@ -32,7 +33,7 @@ export function VirtualList<T>({ label, className, items, rowHeight, children }:
             aria-setsize={items.length}
             style={{ position: "absolute", top: start, width: "100%" }}
           >
-            {children(items[index] as T)}
+            {children(items[index] as T, index)}
           </li>
         ))}
       </ul>

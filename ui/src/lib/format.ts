@@ -13,5 +13,30 @@ export function formatBytes(bytes: number): string {
 }
 
 export function formatCount(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function formatNumber(value: number): string {
+  return value.toLocaleString("en");
+}
+
+const CLOCK = new Intl.DateTimeFormat("en", { timeStyle: "medium", hourCycle: "h23" });
+const DAY = new Intl.DateTimeFormat("en", { month: "short", day: "numeric" });
+
+/** The time of day, after the date unless that is today's. */
+export function formatTime(time: number, now = Date.now()): string {
+  const clock = CLOCK.format(time);
+  const isToday = new Date(time).toDateString() === new Date(now).toDateString();
+  return isToday ? clock : `${DAY.format(time)}, ${clock.slice(0, 5)}`;
+}
+
+export function fileName(path: string): string {
+  return path.split(/[\\/]/).at(-1) ?? path;
+}
+
+/** Code on one line for a list, without the comments and imports that scripts begin with. */
+export function gist(code: string): string {
+  const lines = code.split("\n").map((line) => line.trim());
+  const telling = lines.filter((line) => line && !/^(#|```|import |from \S+ import )/.test(line));
+  return (telling.length > 0 ? telling : lines).join(" ");
 }

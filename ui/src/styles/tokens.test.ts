@@ -3,17 +3,21 @@ import { expect, test } from "vitest";
 
 const css = readFileSync(new URL("tokens.css", import.meta.url), "utf8");
 
-const PANES = ["window", "surface", "inset", "hover", "selected"];
+const PANES = ["window", "surface", "inset", "hover", "selected", "selection"];
 const CODE = ["code-keyword", "code-string", "code-number", "code-name"];
 const PAIRINGS = [
   { inks: ["text", "text-muted", "accent", "success", "warning", "danger"], papers: PANES, least: 4.5 },
-  { inks: [...CODE, "text", "text-muted"], papers: ["surface", "selection", "danger-surface"], least: 4.5 },
+  {
+    inks: [...CODE, "text", "text-muted"],
+    papers: ["surface", "inset", "selection", "danger-surface"],
+    least: 4.5,
+  },
   {
     inks: ["text", "text-muted", "warning", "danger"],
     papers: ["warning-surface", "danger-surface"],
     least: 4.5,
   },
-  { inks: ["on-accent"], papers: ["accent"], least: 4.5 },
+  { inks: ["on-accent"], papers: ["accent", "danger"], least: 4.5 },
   { inks: ["control"], papers: PANES, least: 3 },
 ];
 

@@ -3,7 +3,7 @@ import type { ServerView } from "../../api/generated";
 export function ServerFacts({ server }: { server: ServerView }) {
   const { transport, target, call_as, pid, overrides } = server;
   return (
-    <dl className="server-facts">
+    <dl className="facts">
       <dt>{transport === "stdio" ? "Command" : "URL"}</dt>
       <dd>
         <code>{target}</code>

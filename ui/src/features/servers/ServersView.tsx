@@ -1,69 +1,87 @@
 import { useQuery } from "@tanstack/react-query";
-import { Search } from "lucide-react";
-import { useState } from "react";
+import { Server } from "lucide-react";
 import type { ServerView } from "../../api/generated";
-import { serversQuery } from "../../api/queries";
-import { Button } from "../../components/Button";
-import { ErrorPlacard, Loading, Placard } from "../../components/Placard";
-import { Split, splitShare } from "../../components/Split";
+import { query } from "../../api/queries";
+import { useSwitch } from "../../api/useSwitch";
+import { ActionButton } from "../../components/ActionButton";
+import { Browser } from "../../components/Browser";
+import { ListView } from "../../components/ListView";
+import { Placard } from "../../components/Placard";
+import { splitShare } from "../../components/Split";
 import { filterItems } from "../../lib/filter";
-import { createStore, useStore } from "../../lib/store";
-import { NoServers } from "./NoServers";
+import { useStore } from "../../lib/store";
+import { useSelection } from "../../lib/useSelection";
+import { type Listed, listWithDrafts } from "../drafts/drafts";
+import type { ServerForm } from "./form";
+import { PasteDialog } from "./PasteDialog";
 import { ServerDetail } from "./ServerDetail";
-import { ServerList } from "./ServerList";
+import { ServerEditor } from "./ServerEditor";
+import { ServerRow } from "./ServerRow";
+import { isPasting, SERVERS, serverInEdit, serverList } from "./state";
 import "./servers.css";
 
-const share = splitShare("servers", 30);
-const selectedName = createStore("");
+const share = splitShare("servers", 32);
 
 export function ServersView() {
-  const { data: servers, error, refetch } = useQuery(serversQuery);
-  if (servers?.length && !error) return <Browser servers={servers} />;
+  const servers = useQuery(query("list_servers", {}));
+  const rows = listWithDrafts(servers.data ?? [], ({ name }) => name, useStore(SERVERS.drafts));
+  const empty = (
+    <Placard icon={Server} title="No servers yet">
+      <p>
+        Add an MCP server once, and every connected agent can use it. Most READMEs have a block of JSON to
+        paste.
+      </p>
+      <div className="buttons">
+        <ActionButton action="server.paste" variant="primary" />
+        <ActionButton action="server.new" />
+      </div>
+    </Placard>
+  );
   return (
     <>
-      <header className="bar">
-        <h1>Servers</h1>
-      </header>
-      <div className="pane scroll">
-        {error && <ErrorPlacard title="The servers could not be listed" error={error} onRetry={refetch} />}
-        {!error && (servers ? <NoServers /> : <Loading label="Loading servers…" />)}
-      </div>
+      <ListView title="Servers" query={servers} empty={empty}>
+        {() => rows.length > 0 && <ServerBrowser rows={rows} />}
+      </ListView>
+      {useStore(isPasting) && <PasteDialog onClose={() => isPasting.set(false)} />}
     </>
   );
 }
 
-function Browser({ servers }: { servers: ServerView[] }) {
-  const [filter, setFilter] = useState("");
-  const name = useStore(selectedName);
-  const shown = filterItems(servers, filter, (server) => `${server.name} ${server.description}`);
-  const selected = shown.find((server) => server.name === name) ?? shown[0];
-  const connected = servers.filter((server) => server.state === "connected").length;
+function ServerBrowser({ rows }: { rows: Listed<ServerView, ServerForm>[] }) {
+  const shown = filterItems(
+    rows,
+    useStore(serverList.filter),
+    ({ name, saved }) => `${name} ${saved?.description ?? ""}`,
+  );
+  const { current, at, list } = useSelection(shown, serverList.selection, ({ key }) => key);
+  const inEdit = useStore(serverInEdit);
+  const switches = useSwitch("set_server_enabled");
+  const states = rows.flatMap(({ saved }) => saved?.state ?? []);
 
   return (
-    <Split label="Resize the server list" direction="row" share={share}>
-      <div className="pane">
-        <header className="bar">
-          <h1>Servers</h1>
-          <span className="caption truncate">
-            {connected} of {servers.length} connected
-          </span>
-        </header>
-        <ServerList
-          servers={shown}
-          selected={selected}
-          filter={filter}
-          onSelect={selectedName.set}
-          onFilter={setFilter}
-        />
-      </div>
-      {selected ? (
-        <ServerDetail key={selected.name} server={selected} />
+    <Browser
+      title="Servers"
+      caption={`${states.filter((state) => state === "connected").length} of ${states.length} connected`}
+      actions={
+        <>
+          <ActionButton action="server.paste" variant="icon" />
+          <ActionButton action="server.new" variant="icon" />
+        </>
+      }
+      share={share}
+      filter={serverList.filter}
+      filterLabel="Filter servers"
+      list={{
+        ...list,
+        keys: { " ": () => current?.saved && switches.flip(current.saved) },
+        renderRow: (index) => <ServerRow row={at(index)} switches={switches} />,
+      }}
+    >
+      {current?.saved && !current.draft && inEdit !== current.key ? (
+        <ServerDetail key={current.key} server={current.saved} />
       ) : (
-        <Placard icon={Search} title="No server matches">
-          <p>No name or description holds “{filter.trim()}”.</p>
-          <Button label="Clear the filter" onClick={() => setFilter("")} />
-        </Placard>
+        current && <ServerEditor key={current.key} row={current} />
       )}
-    </Split>
+    </Browser>
   );
 }

@@ -10,7 +10,7 @@ const STATES: Record<ServerState, { word: string; tone: string }> = {
 export function StateLabel({ state }: { state: ServerState }) {
   const { word, tone } = STATES[state];
   return (
-    <span className="server-state" data-tone={tone}>
+    <span className="state" data-tone={tone}>
       {word}
     </span>
   );

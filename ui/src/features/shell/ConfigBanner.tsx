@@ -1,6 +1,7 @@
 import { CircleAlert, TriangleAlert } from "lucide-react";
 import type { Diagnostic, EngineStatus } from "../../api/generated";
-import { formatCount } from "../../lib/format";
+import { fileName, formatCount } from "../../lib/format";
+import { showConfigFile } from "../settings/state";
 
 export function ConfigBanner({ status }: { status: EngineStatus }) {
   const { diagnostics, config_applied: applied } = status;
@@ -26,7 +27,15 @@ export function ConfigBanner({ status }: { status: EngineStatus }) {
         <ul>
           {diagnostics.map((diagnostic) => (
             <li key={place(diagnostic) + diagnostic.message}>
-              <code className="muted">{place(diagnostic)}</code> {diagnostic.message}
+              <button
+                type="button"
+                className="link"
+                title={`Open ${diagnostic.file}`}
+                onClick={() => showConfigFile(diagnostic.file, diagnostic.line)}
+              >
+                <code>{place(diagnostic)}</code>
+              </button>{" "}
+              {diagnostic.message}
             </li>
           ))}
         </ul>
@@ -35,7 +44,6 @@ export function ConfigBanner({ status }: { status: EngineStatus }) {
   );
 }
 
-/** `file:line:column`, the form that editors open. */
 function place({ file, line, column }: Diagnostic): string {
-  return [file, line, column].filter((part) => part !== null).join(":");
+  return [fileName(file), line, column].filter((part) => part !== null).join(":");
 }

@@ -1,59 +1,71 @@
 import { Bot } from "lucide-react";
-import { useId } from "react";
+import { type ReactNode, useId } from "react";
 import logo from "../../../../icons/icon.svg";
 import type { EngineStatus } from "../../api/generated";
+import { ACTIONS, type ActionId } from "../../app/actions";
+import { runAction } from "../../app/handlers";
+import { Shortcut, tooltipOf } from "../../components/ActionButton";
 import { formatCount } from "../../lib/format";
-import { shortcutLabel, useShortcut } from "../../lib/shortcuts";
-import { ThemePicker } from "../theme/ThemePicker";
-import { openView } from "./navigation";
 import { VIEWS, type View } from "./views";
 
 export function Rail({ current, status }: { current: View; status: EngineStatus }) {
   const { clients, version } = status;
-  const agents =
-    clients.length === 0 ? "No agents connected" : `${formatCount(clients.length, "agent")} connected`;
+  const agents = `${clients.length === 0 ? "No agents" : formatCount(clients.length, "agent")} connected`;
+  const items = (group: View["group"]) =>
+    VIEWS.filter((view) => view.group === group).map((view) => (
+      <RailItem key={view.id} action={`view.${view.id}`} isCurrent={view === current}>
+        {view.badge && <view.badge />}
+      </RailItem>
+    ));
   return (
-    <div className="rail">
+    <nav className="rail" aria-label="Views">
       <div className="rail-brand" title={`Pegboard ${version}`}>
-        <img src={logo} alt="" width={22} height={22} />
+        <img src={logo} alt="" width={20} height={20} />
         <span className="rail-text">Pegboard</span>
       </div>
-      <nav aria-label="Views">
-        {VIEWS.map((view, index) => (
-          <RailItem
-            key={view.id}
-            view={view}
-            shortcut={`Mod+${(index + 1) % 10}`}
-            current={view === current}
-          />
-        ))}
-      </nav>
-      <p className="rail-agents" title={[agents, ...clients].join("\n")}>
-        <Bot data-tone={clients.length > 0 ? "success" : "neutral"} />
-        <span className="rail-text">{agents}</span>
-      </p>
-      <ThemePicker />
-    </div>
+      <div className="rail-group">
+        <RailItem action="palette.open">
+          <Shortcut action="palette.open" />
+        </RailItem>
+      </div>
+      <div className="rail-group">{items("build")}</div>
+      <div className="rail-group">{items("watch")}</div>
+      <div className="rail-group rail-foot">
+        <p className="rail-agents" title={[agents, ...clients].join("\n")}>
+          <Bot data-tone={clients.length > 0 ? "success" : "neutral"} />
+          <span className="rail-text">{agents}</span>
+        </p>
+        {items("foot")}
+      </div>
+    </nav>
   );
 }
 
-function RailItem({ view, shortcut, current }: { view: View; shortcut: string; current: boolean }) {
+function RailItem({
+  action,
+  isCurrent,
+  children,
+}: {
+  action: ActionId;
+  isCurrent?: boolean;
+  children: ReactNode;
+}) {
+  const { short, icon: Icon } = ACTIONS[action];
   const badgeId = useId();
-  useShortcut(shortcut, () => openView(view.id));
   return (
     <button
       type="button"
       className="rail-item"
-      aria-label={view.title}
+      aria-label={short}
       aria-describedby={badgeId}
-      aria-current={current ? "page" : undefined}
-      title={`${view.title} (${shortcutLabel(shortcut)})`}
-      onClick={() => openView(view.id)}
+      aria-current={isCurrent ? "page" : undefined}
+      title={tooltipOf(action)}
+      onClick={() => runAction(action)}
     >
-      <view.icon />
-      <span className="rail-text">{view.title}</span>
+      <Icon />
+      <span className="rail-text">{short}</span>
       <span className="rail-badge" id={badgeId}>
-        {view.badge && <view.badge />}
+        {children}
       </span>
     </button>
   );

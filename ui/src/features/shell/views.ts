@@ -1,20 +1,34 @@
-import { type LucideIcon, Server, SquareTerminal } from "lucide-react";
 import type { ComponentType } from "react";
+import type { ViewId } from "../../app/navigation";
+import { ActivityView } from "../activity/ActivityView";
+import { AliasesView } from "../aliases/AliasesView";
 import { ConsoleView } from "../console/ConsoleView";
+import { PacksView } from "../packs/PacksView";
+import { ResultsView } from "../results/ResultsView";
 import { FailedBadge } from "../servers/FailedBadge";
 import { ServersView } from "../servers/ServersView";
+import { SettingsView } from "../settings/SettingsView";
+import { SnippetsView } from "../snippets/SnippetsView";
+import { StatsView } from "../stats/StatsView";
 
 export interface View {
-  id: string;
-  title: string;
-  icon: LucideIcon;
+  /** Its name, icon and shortcut are those of the action `view.<id>`. */
+  id: ViewId;
   component: ComponentType;
+  /** Where it stands in the rail. */
+  group: "build" | "watch" | "foot";
   /** Shown in the rail, for what needs attention while another view is open. */
   badge?: ComponentType;
 }
 
-/** An entry here gives a view its place in the rail and its Mod+digit shortcut. */
 export const VIEWS: View[] = [
-  { id: "servers", title: "Servers", icon: Server, component: ServersView, badge: FailedBadge },
-  { id: "console", title: "Console", icon: SquareTerminal, component: ConsoleView },
+  { id: "packs", component: PacksView, group: "build" },
+  { id: "console", component: ConsoleView, group: "build" },
+  { id: "snippets", component: SnippetsView, group: "build" },
+  { id: "aliases", component: AliasesView, group: "build" },
+  { id: "servers", component: ServersView, group: "watch", badge: FailedBadge },
+  { id: "activity", component: ActivityView, group: "watch" },
+  { id: "results", component: ResultsView, group: "watch" },
+  { id: "stats", component: StatsView, group: "watch" },
+  { id: "settings", component: SettingsView, group: "foot" },
 ];

@@ -1,0 +1,56 @@
+/** What a user does in the window, for the tests to say briefly. */
+
+import { readFile } from "node:fs/promises";
+import type { Locator, Page } from "playwright-core";
+
+export const box = (page: Page, name: string) => page.getByRole("textbox", { name, exact: true });
+export const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
+export const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
+export const rows = (page: Page, name: string) => page.getByRole("grid", { name }).getByRole("row");
+export const line = (page: Page, number: number) => page.locator(`[data-line="${number}"] .line-text`);
+
+export const result = (page: Page) => region(page, "Result");
+export const runStatus = (page: Page) => result(page).getByRole("status").first().innerText();
+export const value = (page: Page) => box(page, "Value text").innerText();
+
+export const press = (page: Page, keys: string) => page.keyboard.press(keys.replace("Mod", "ControlOrMeta"));
+
+/** Each match's text on one line. */
+export async function texts(locator: Locator): Promise<string[]> {
+  return (await locator.allInnerTexts()).map((text) => text.replace(/\s+/g, " ").trim());
+}
+
+export function goTo(page: Page, view: string): Promise<void> {
+  return page.getByRole("navigation").getByRole("button", { name: view }).click();
+}
+
+/** Replaces an editor's text. */
+export async function write(editor: Locator, text: string): Promise<void> {
+  await editor.press("ControlOrMeta+a");
+  await editor.page().keyboard.insertText(text);
+}
+
+export async function runCode(page: Page, code: string): Promise<void> {
+  await write(box(page, "Python code"), code);
+  await press(page, "Mod+Enter");
+}
+
+/** Takes the palette's first match. */
+export async function command(page: Page, typed: string): Promise<void> {
+  await page.getByRole("navigation").waitFor();
+  await press(page, "Mod+k");
+  await page.keyboard.type(typed);
+  await page.getByRole("dialog").getByRole("option").first().waitFor();
+  await press(page, "Enter");
+}
+
+export async function choose(page: Page, item: string): Promise<void> {
+  await button(page, "More actions").click();
+  await page.getByRole("menuitem", { name: item }).click();
+}
+
+/** The text of the file that a button saves. */
+export async function download(page: Page, label: string): Promise<string> {
+  const [file] = await Promise.all([page.waitForEvent("download"), button(page, label).click()]);
+  return readFile(await file.path(), "utf8");
+}

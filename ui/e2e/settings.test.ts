@@ -1,0 +1,46 @@
+import { expect, test } from "vitest";
+import { openApp } from "./harness";
+import { box, button, command, goTo, press, region, write } from "./page";
+
+const GOOD = "servers:\n  kept: {command: sh, enabled: false}\n";
+
+test("a broken config's banner leads to its line, where it is fixed", async () => {
+  const { page, engine } = await openApp(GOOD);
+  await page.getByRole("switch", { name: "kept" }).waitFor();
+  engine.writeConfig(`${GOOD}  other: {command: [}\n`);
+  const banner = page.getByRole("alert", { name: "Config problems" });
+  await expect.poll(() => banner.innerText()).toMatch(/last good config[\s\S]*pegboard\.yaml:3:\d+/);
+  expect(await page.getByRole("switch", { name: "kept" }).count()).toBe(1);
+
+  await banner.getByRole("button").click();
+  const problems = page.getByRole("list", { name: "Problems" });
+  expect(await problems.innerText()).toContain("Line 3");
+  await press(page, "Mod+Shift+k");
+  await problems.waitFor({ state: "detached" });
+  await press(page, "Mod+s");
+  await banner.waitFor({ state: "detached" });
+  expect(engine.readConfig()).toBe(GOOD);
+});
+
+test("the file's text follows an outside edit, unless that would replace unsaved text", async () => {
+  const { page, engine } = await openApp(GOOD);
+  await command(page, "edit the config");
+  engine.writeConfig(`# first\n${GOOD}`);
+  await expect.poll(() => box(page, "Config text").innerText()).toContain("# first");
+
+  await write(box(page, "Config text"), `# mine\n${GOOD}`);
+  engine.writeConfig(`# theirs\n${GOOD}`);
+  await expect
+    .poll(() => region(page, "Clash").locator("mark").allTextContents())
+    .toEqual(["# theirs\n", "# mine\n"]);
+  await button(page, "Keep the file’s").click();
+  expect(await box(page, "Config text").innerText()).toContain("# theirs");
+});
+
+test("a browser is shown the engine and the search model, but nothing that needs the desktop", async () => {
+  const { page, engine } = await openApp();
+  await goTo(page, "Settings");
+  expect(await region(page, "Engine").innerText()).toContain(engine.file);
+  await page.getByRole("button", { name: /^Download \d/ }).waitFor();
+  expect(await page.getByRole("main").innerText()).not.toMatch(/Start at login|Configs/);
+});

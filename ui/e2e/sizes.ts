@@ -1,0 +1,48 @@
+/** The largest things that the window must stay quick with. */
+
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { fixture, openApp, openPage, startEngine } from "./harness";
+import { button, goTo, runCode } from "./page";
+
+export async function openWith5000Tools() {
+  const tools = Array.from({ length: 5000 }, (_, index) => ({
+    name: `tool_${String(index + 1).padStart(4, "0")}`,
+    description: `Does job number ${index + 1}.`,
+    inputSchema: { type: "object", properties: { text: { type: "string" } } },
+  }));
+  const { page } = await openApp(`servers:\n  big: ${fixture("catalog", "tools.json")}\n`, {
+    "tools.json": JSON.stringify(tools),
+  });
+  await page.getByRole("list", { name: "Tools" }).waitFor();
+  await goTo(page, "Packs");
+  return page;
+}
+
+/** Line N reads `row N`. */
+export async function openWithMillionLines() {
+  const { page } = await openApp();
+  await runCode(page, '"row " + "\\nrow ".join(map(str, range(1, 1_000_001)))');
+  await button(page, "Open in Results").click({ timeout: 100_000 });
+  return page;
+}
+
+const INSERT_RUNS = `
+import sqlite3, sys, time
+now = int(time.time() * 1000)
+with sqlite3.connect(sys.argv[1]) as database:
+    database.executemany(
+        "INSERT INTO runs (started_at, client, command, reply, reply_tokens, duration_us) VALUES (?, 'editor', ?, '', 0, 1000)",
+        ((now - 100_000 + n, f"job({n})") for n in range(1, 100_001)),
+    )
+`;
+
+/** Run N is `job(N)`. They are written to the database, since running them would take minutes. */
+export async function openWith100000Runs() {
+  const engine = await startEngine("servers: {}\n");
+  const { data_dir } = JSON.parse(await engine.cli("status", "--format", "json"));
+  execFileSync("python3", ["-c", INSERT_RUNS, join(data_dir, "pegboard.db")]);
+  const page = await openPage(engine.url);
+  await goTo(page, "Activity");
+  return { page, engine };
+}

@@ -1,0 +1,9 @@
+import { rememberedStore } from "../lib/store";
+
+export type ViewId =
+  "packs" | "console" | "snippets" | "aliases" | "servers" | "activity" | "results" | "stats" | "settings";
+
+/** Empty on a first start. */
+export const viewId = rememberedStore("view", (saved) => saved ?? "");
+
+export const openView: (id: ViewId) => void = viewId.set;

@@ -1,0 +1,28 @@
+import { type ReactNode, useLayoutEffect, useRef } from "react";
+
+interface Props {
+  label: string;
+  className: string;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** A modal for as long as it is mounted. The browser traps the focus, and gives it back at once on closing. */
+export function Dialog({ label, className, onClose, children }: Props) {
+  const ref = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const dialog = ref.current;
+    dialog?.showModal();
+    return () => dialog?.close();
+  }, []);
+  return (
+    <dialog
+      ref={ref}
+      aria-label={label}
+      onCancel={onClose}
+      onPointerDown={(event) => event.target === event.currentTarget && onClose()}
+    >
+      <div className={className}>{children}</div>
+    </dialog>
+  );
+}

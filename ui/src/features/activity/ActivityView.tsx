@@ -1,0 +1,133 @@
+import { Activity, ArrowUp, SearchX } from "lucide-react";
+import { useEffect, useMemo, useRef, useState } from "react";
+import { ActionButton } from "../../components/ActionButton";
+import { Browser } from "../../components/Browser";
+import { Button } from "../../components/Button";
+import { ListView } from "../../components/ListView";
+import { ErrorNotice } from "../../components/Notice";
+import { Placard } from "../../components/Placard";
+import { type RowListHandle, TALL_ROW } from "../../components/RowList";
+import { Segments } from "../../components/Segments";
+import { Select } from "../../components/Select";
+import { splitShare } from "../../components/Split";
+import { formatCount } from "../../lib/format";
+import { useStore } from "../../lib/store";
+import { useDebounced } from "../../lib/useDebounced";
+import { RunPane } from "./RunPane";
+import { RunRow } from "./RunRow";
+import { chosenRun, failedOnly, runClient, runText } from "./state";
+import { type Filter, type Runs, useRuns } from "./useRuns";
+import "./activity.css";
+
+const share = splitShare("activity", 32);
+const OUTCOMES = { all: "All", failed: "Failed" };
+
+export function ActivityView() {
+  const text = useDebounced(useStore(runText).trim());
+  const client = useStore(runClient);
+  const failed_only = useStore(failedOnly);
+  const filter = useMemo(() => ({ text, client, failed_only }), [text, client, failed_only]);
+  const runs = useRuns(filter);
+  const empty = (
+    <Placard icon={Activity} title="No runs yet">
+      <p>Each script that you or an agent runs appears here as it ends, with the calls that it made.</p>
+      <ActionButton action="view.console" label="Run something in the Console" variant="primary" />
+    </Placard>
+  );
+  return (
+    <ListView title="Activity" query={runs.head} empty={empty}>
+      {({ clients }) => clients.length > 0 && <RunBrowser runs={runs} filter={filter} clients={clients} />}
+    </ListView>
+  );
+}
+
+function RunBrowser({ runs, filter, clients }: { runs: Runs; filter: Filter; clients: string[] }) {
+  const list = useRef<RowListHandle>(null);
+  const id = useStore(chosenRun) ?? (runs.count > 0 ? runs.at(0)?.id : undefined);
+  // A key such as End can select a row before its page has come.
+  const [awaited, setAwaited] = useState<number | null>(null);
+  const arrived = awaited === null ? undefined : runs.at(awaited);
+  useEffect(() => {
+    if (!arrived) return;
+    chosenRun.set(arrived.id);
+    setAwaited(null);
+  }, [arrived]);
+
+  const filtered = useRef(filter);
+  useEffect(() => {
+    if (filtered.current === filter) return;
+    filtered.current = filter;
+    toNewest();
+  });
+
+  function toNewest() {
+    chosenRun.set(null);
+    setAwaited(null);
+    list.current?.reveal(0);
+  }
+
+  function clearFilters() {
+    runText.set("");
+    runClient.set("");
+    failedOnly.set(false);
+  }
+
+  const tools = (
+    <>
+      <div className="run-filters">
+        <Select
+          aria-label="Client"
+          choices={[["", "All clients"], ...clients.map((name): [string, string] => [name, name])]}
+          value={filter.client}
+          onChange={runClient.set}
+        />
+        <Segments
+          label="Outcome"
+          choices={OUTCOMES}
+          value={filter.failed_only ? "failed" : "all"}
+          onChange={(outcome) => failedOnly.set(outcome === "failed")}
+        />
+      </div>
+      <ErrorNotice error={runs.error} />
+      {runs.newCount > 0 && (
+        <div className="new-runs">
+          <Button
+            label={formatCount(runs.newCount, "new run")}
+            icon={ArrowUp}
+            variant="primary"
+            onClick={toNewest}
+          />
+        </div>
+      )}
+    </>
+  );
+
+  return (
+    <Browser
+      title="Activity"
+      caption={formatCount(runs.count, "run")}
+      share={share}
+      filter={runText}
+      filterLabel="Filter by code or tool"
+      tools={tools}
+      listRef={list}
+      list={{
+        count: runs.count,
+        rowHeight: TALL_ROW,
+        selected: awaited ?? (id === undefined ? -1 : runs.indexOf(id)),
+        selectedKey: id,
+        onSelect: setAwaited,
+        onScroll: runs.onScroll,
+        renderRow: (index) => <RunRow run={runs.at(index)} />,
+      }}
+    >
+      {id === undefined ? (
+        <Placard icon={SearchX} title="No run matches">
+          <Button label="Clear the filters" onClick={clearFilters} />
+        </Placard>
+      ) : (
+        <RunPane id={id} />
+      )}
+    </Browser>
+  );
+}

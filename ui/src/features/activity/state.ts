@@ -1,0 +1,18 @@
+import type { RunDetail } from "../../api/generated";
+import { toast } from "../../app/toasts";
+import { configStore } from "../../lib/store";
+import { openInConsole } from "../console/state";
+
+export const runText = configStore("");
+export const runClient = configStore("");
+export const failedOnly = configStore(false);
+
+/** Null follows the newest run. */
+export const chosenRun = configStore<number | null>(null);
+
+export const NOT_WHOLE = "The history holds this code cut short, or with a secret masked.";
+
+export function openRunInConsole({ command, is_whole }: RunDetail): void {
+  openInConsole(command);
+  if (!is_whole) toast(NOT_WHOLE);
+}

@@ -1,0 +1,28 @@
+import { openView } from "../../app/navigation";
+import { configStore, perConfig, rememberedStore } from "../../lib/store";
+
+const FIRST_EXAMPLE = `# Plain Python, with every tool in reach.
+# The last expression is the result.
+from collections import Counter
+
+names = ot.tools(info="min")
+packs = Counter(name.split(".")[0] for name in names)
+
+{"tools": len(names), "packs": dict(packs)}
+`;
+
+export const consoleCode = perConfig((path) =>
+  rememberedStore(`console.draft:${path}`, (saved) => saved ?? FIRST_EXAMPLE),
+);
+
+export const editorMemory = configStore<unknown>(null);
+
+/** Replaces the Console's code. Undo brings back what was there. */
+export function openInConsole(code: string): void {
+  // An editor that has not been opened yet has no history to keep it in.
+  if (!editorMemory.get()) {
+    editorMemory.set({ doc: consoleCode.get(), selection: { ranges: [{ anchor: 0, head: 0 }], main: 0 } });
+  }
+  consoleCode.set(code);
+  openView("console");
+}

@@ -1,0 +1,26 @@
+import { Field } from "../../components/Field";
+import { Input } from "../../components/Input";
+import type { Editing } from "./useDraft";
+
+/** A new entry starts here. */
+export function NameField<T extends { name: string }>({
+  editing,
+  example,
+}: {
+  editing: Editing<T>;
+  example: string;
+}) {
+  return (
+    <Field label="Name">
+      {(control) => (
+        <Input
+          {...control}
+          value={editing.value.name}
+          placeholder={example}
+          autoFocus={editing.value.name === ""}
+          onChange={(name) => editing.change({ name } as Partial<T>)}
+        />
+      )}
+    </Field>
+  );
+}

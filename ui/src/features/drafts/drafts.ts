@@ -1,0 +1,68 @@
+import { type ConfigStore, configStore } from "../../lib/store";
+
+/** Unsaved text, and what the config held when the editing began: nothing, for a new entry. */
+export interface Draft<T> {
+  before: T | null;
+  after: T;
+}
+
+export type DraftMap<T> = ReadonlyMap<string, Draft<T>>;
+
+/** Drafts by the saved name of their entry. They outlive the view. */
+export type Drafts<T> = ConfigStore<DraftMap<T>>;
+
+export function createDrafts<T>(): Drafts<T> {
+  return configStore<DraftMap<T>>(new Map());
+}
+
+export function withDraft<T>(drafts: DraftMap<T>, key: string, draft: Draft<T> | null): DraftMap<T> {
+  const next = new Map(drafts);
+  if (draft) next.set(key, draft);
+  else next.delete(key);
+  return next;
+}
+
+let newCount = 0;
+
+/** Begins a new entry, and returns its key, which no saved name can equal. */
+export function addDraft<T>(drafts: Drafts<T>, after: T): string {
+  newCount += 1;
+  const key = `\0${newCount}`;
+  drafts.set(withDraft(drafts.get(), key, { before: null, after }));
+  return key;
+}
+
+/** Equality of JSON-like values, whatever the order of their keys. */
+export function isSame(left: unknown, right: unknown): boolean {
+  if (typeof left !== "object" || typeof right !== "object" || !left || !right) return left === right;
+  const others = new Map(Object.entries(right));
+  const entries = Object.entries(left);
+  return entries.length === others.size && entries.every(([key, value]) => isSame(value, others.get(key)));
+}
+
+/** A row of a list whose entries can be edited. One of `saved` and `draft` is always there. */
+export interface Listed<Saved, T> {
+  key: string;
+  name: string;
+  saved?: Saved;
+  draft?: Draft<T>;
+}
+
+/** The saved entries, after the drafts that have none: new ones, and those whose entry was deleted outside. */
+export function listWithDrafts<Saved, T extends { name: string }>(
+  entries: Saved[],
+  nameOf: (saved: Saved) => string,
+  drafts: DraftMap<T>,
+): Listed<Saved, T>[] {
+  const names = new Set(entries.map(nameOf));
+  const unsaved = [...drafts].filter(([key]) => !names.has(key));
+  return [
+    ...unsaved.map(([key, draft]) => ({ key, name: draft.after.name || "Untitled", draft })),
+    ...entries.map((saved) => ({
+      key: nameOf(saved),
+      name: nameOf(saved),
+      saved,
+      draft: drafts.get(nameOf(saved)),
+    })),
+  ];
+}

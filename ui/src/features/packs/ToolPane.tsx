@@ -1,0 +1,112 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import type { ToolDetail, ToolRow } from "../../api/generated";
+import { query } from "../../api/queries";
+import type { Switches } from "../../api/useSwitch";
+import { copyText } from "../../app/toasts";
+import { ActionButton } from "../../components/ActionButton";
+import { CodeViewer } from "../../components/editor/CodeViewer";
+import { Notice } from "../../components/Notice";
+import { Loaded } from "../../components/Placard";
+import { Prose } from "../../components/Prose";
+import { ScrollPage } from "../../components/ScrollPage";
+import { Section } from "../../components/Section";
+import { Segments } from "../../components/Segments";
+import { Switch } from "../../components/Switch";
+import { openInConsole } from "../console/state";
+import { RunButton } from "../run/RunButton";
+import { RunDock } from "../run/RunDock";
+import { type Runner, useRunner } from "../run/runner";
+import { ArgumentsEditor, useArguments } from "./ArgumentsEditor";
+import { SafetyBadges } from "./SafetyBadges";
+
+const TABS = { try: "Try it", schema: "Schema" };
+
+export function ToolPane({ tool, switches }: { tool: ToolRow; switches: Switches }) {
+  const detail = useQuery(query("describe_tool", { name: tool.name }));
+  const runner = useRunner(`tool ${tool.name}`);
+  const [tab, setTab] = useState<keyof typeof TABS>("try");
+  return (
+    <RunDock runner={runner}>
+      <section className="pane" aria-label="Tool details">
+        <header className="bar">
+          <h2 className="truncate">
+            <code>{tool.name}</code>
+          </h2>
+          <SafetyBadges safety={tool.safety} />
+          <div className="bar-actions tool-switch">
+            <Segments label="Show" choices={TABS} value={tab} onChange={setTab} />
+            <Switch label={tool.name} checked={switches.isOn(tool)} onChange={() => switches.flip(tool)} />
+          </div>
+        </header>
+        <Loaded query={detail} what="the tool">
+          {(loaded) => (tab === "try" ? <Trial tool={loaded} runner={runner} /> : <Schemas tool={loaded} />)}
+        </Loaded>
+      </section>
+    </RunDock>
+  );
+}
+
+function Trial({ tool, runner }: { tool: ToolDetail; runner: Runner }) {
+  const args = useArguments(tool);
+  const { code } = args;
+  return (
+    <>
+      <ScrollPage className="trial">
+        {tool.refusal && <Notice message={`Nothing may call this tool: ${tool.refusal}`} />}
+        <p className="prose">{tool.description ? <Prose text={tool.description} /> : "No description."}</p>
+        <div className="code-block">
+          <CodeViewer label="Signature" text={tool.signature} language="python" />
+        </div>
+        {tool.parameters.length + Number(args.isOpenEnded) > 0 && <ArgumentsEditor tool={tool} args={args} />}
+      </ScrollPage>
+      <footer className="bar call-bar">
+        <code className="truncate muted" title={code ?? undefined}>
+          {code ?? "Correct the arguments to make the call."}
+        </code>
+        <div className="bar-actions">
+          <ActionButton
+            action="tool.copy"
+            variant="icon"
+            onRun={code !== null && (() => copyText(code, "the call"))}
+          />
+          <ActionButton
+            action="code.open"
+            variant="icon"
+            onRun={code !== null && (() => openInConsole(code))}
+          />
+          <RunButton
+            runner={runner}
+            action="tool.run"
+            isPrimary
+            onRun={code !== null && !tool.refusal && (() => runner.start(code))}
+          />
+        </div>
+      </footer>
+    </>
+  );
+}
+
+function Schemas({ tool }: { tool: ToolDetail }) {
+  const schemas = { "Input schema": tool.input_schema, "Output schema": tool.output_schema };
+  return (
+    <ScrollPage>
+      <dl className="facts">
+        <dt>Pack</dt>
+        <dd>{tool.pack}</dd>
+        <dt>Original name</dt>
+        <dd>
+          <code>{tool.wire_name}</code>
+        </dd>
+      </dl>
+      {Object.entries(schemas).map(
+        ([title, schema]) =>
+          schema && (
+            <Section key={title} title={title}>
+              <CodeViewer label={`${title} text`} text={JSON.stringify(schema, null, 2)} language="json" />
+            </Section>
+          ),
+      )}
+    </ScrollPage>
+  );
+}

@@ -1,0 +1,133 @@
+import { useQuery } from "@tanstack/react-query";
+import { X } from "lucide-react";
+import type { ServerView } from "../../api/generated";
+import { query } from "../../api/queries";
+import { Button } from "../../components/Button";
+import { Field } from "../../components/Field";
+import { Input, TextArea } from "../../components/Input";
+import { Loaded } from "../../components/Placard";
+import { ScrollPage } from "../../components/ScrollPage";
+import { Segments } from "../../components/Segments";
+import { DraftBar } from "../drafts/DraftControls";
+import type { Listed } from "../drafts/drafts";
+import { NameField } from "../drafts/NameField";
+import { useDraft } from "../drafts/useDraft";
+import { showConfigFile } from "../settings/state";
+import { keysNotShown, type ServerForm, toForm } from "./form";
+import { PairsField } from "./PairsField";
+import { SERVERS, serverInEdit, withoutSwitch } from "./state";
+
+type Row = Listed<ServerView, ServerForm>;
+
+const KINDS = { command: "A local program", url: "A URL" };
+const VARIABLES = (
+  <>
+    Write <code>$&#123;NAME&#125;</code> to keep a secret out of the config.
+  </>
+);
+
+export function ServerEditor({ row }: { row: Row }) {
+  const entry = useQuery({ ...query("read_server", { name: row.key }), enabled: row.saved !== undefined });
+  if (!row.saved) return <Form row={row} saved={null} />;
+  return (
+    <Loaded query={entry} what="the server’s entry">
+      {(saved) => <Form row={row} saved={toForm(withoutSwitch(saved))} />}
+    </Loaded>
+  );
+}
+
+function Form({ row, saved }: { row: Row; saved: ServerForm | null }) {
+  const editing = useDraft(SERVERS, row.key, saved);
+  const { value: form, change } = editing;
+  const others = keysNotShown(form);
+
+  const line = (
+    label: string,
+    key: "command" | "url" | "cwd" | "timeout" | "description",
+    placeholder: string,
+  ) => (
+    <Field label={label}>
+      {(control) => (
+        <Input
+          {...control}
+          isProse={key === "description"}
+          value={form[key]}
+          placeholder={placeholder}
+          onChange={(text) => change({ [key]: text })}
+        />
+      )}
+    </Field>
+  );
+
+  return (
+    <section className="pane" aria-label="Server form">
+      <DraftBar editing={editing} title={row.name}>
+        {!editing.isDirty && (
+          <Button label="Close the form" icon={X} variant="icon" onClick={() => serverInEdit.set(null)} />
+        )}
+      </DraftBar>
+      <ScrollPage>
+        <div className="form">
+          <NameField editing={editing} example="git" />
+          <div className="field">
+            <span className="field-label">Runs as</span>
+            <Segments
+              label="Runs as"
+              choices={KINDS}
+              value={form.kind}
+              onChange={(kind) => change({ kind })}
+            />
+          </div>
+          {form.kind === "command" ? (
+            <>
+              {line("Command", "command", "uvx")}
+              <Field label="Arguments" hint="One a line, without quotes.">
+                {(control) => (
+                  <TextArea
+                    {...control}
+                    rows={2}
+                    value={form.args}
+                    placeholder="mcp-server-git"
+                    onChange={(args) => change({ args })}
+                  />
+                )}
+              </Field>
+              <PairsField
+                label="Environment"
+                noun="variable"
+                hint={VARIABLES}
+                pairs={form.env}
+                onChange={(env) => change({ env })}
+              />
+              {line("Folder", "cwd", "The config’s folder")}
+            </>
+          ) : (
+            <>
+              {line("URL", "url", "https://example.com/mcp")}
+              <PairsField
+                label="Headers"
+                noun="header"
+                hint={VARIABLES}
+                pairs={form.headers}
+                onChange={(headers) => change({ headers })}
+              />
+            </>
+          )}
+          {line("Timeout", "timeout", "30 seconds a call")}
+          {line("Description", "description", "What agents are told about it")}
+          {others.length > 0 && (
+            <div className="field">
+              <span className="field-label">Other keys</span>
+              <p className="other-keys muted">
+                <code>{others.join(", ")}</code> kept as in{" "}
+                <button type="button" className="link" onClick={() => showConfigFile()}>
+                  the config file
+                </button>
+              </p>
+            </div>
+          )}
+        </div>
+      </ScrollPage>
+    </section>
+  );
+}

@@ -1,0 +1,32 @@
+import { useLayoutEffect, useRef } from "react";
+import type { ServerView } from "../../api/generated";
+
+const SILENCE = {
+  starting: "Waiting for the server to answer…",
+  failed: "The server wrote nothing. Edit it to check its command or address.",
+  connected: "The server has written nothing so far.",
+  disabled: "",
+};
+
+/** The end of a server's stderr, which it follows until the user scrolls up. */
+export function ServerLog({ server: { stderr, state } }: { server: ServerView }) {
+  const box = useRef<HTMLElement>(null);
+  const follows = useRef(true);
+  useLayoutEffect(() => {
+    if (stderr && follows.current) box.current?.scrollTo({ top: box.current.scrollHeight });
+  }, [stderr]);
+  return (
+    <section
+      ref={box}
+      className="scroll server-log"
+      aria-label="Standard error"
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls.
+      tabIndex={0}
+      onScroll={({ currentTarget: { scrollTop, clientHeight, scrollHeight } }) => {
+        follows.current = scrollTop + clientHeight >= scrollHeight - 4;
+      }}
+    >
+      {stderr ? <pre>{stderr}</pre> : <p className="muted small">{SILENCE[state]}</p>}
+    </section>
+  );
+}

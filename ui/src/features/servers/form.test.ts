@@ -1,0 +1,24 @@
+import { expect, test } from "vitest";
+import { toEntry, toForm } from "./form";
+
+const definition = {
+  type: "stdio",
+  command: "sh",
+  args: ["-c", "two\nlines", ""],
+  env: { A: "1" },
+  tool_prefix: "x",
+};
+const form = toForm({ name: "a", definition });
+
+test("fields that were not touched keep their exact values", () => {
+  expect(toEntry({ ...form, timeout: "90", env: [["", ""]] }).definition).toEqual({
+    ...definition,
+    env: undefined,
+    timeout: 90,
+  });
+});
+
+test("a change of kind drops the old kind's keys alone", () => {
+  const url = "https://example.com/mcp";
+  expect(toEntry({ ...form, kind: "url", url }).definition).toEqual({ url, tool_prefix: "x" });
+});

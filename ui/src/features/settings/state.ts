@@ -1,0 +1,23 @@
+import type { ReloadReport } from "../../api/generated";
+import { openView } from "../../app/navigation";
+import { configStore } from "../../lib/store";
+
+export const settingsTab = configStore<"general" | "file">("general");
+
+/** Empty for the main file. */
+export const openFile = configStore("");
+
+/** A line for the editor to go to, once it is on screen. */
+export const wantedLine = configStore<number | null>(null);
+
+export function showConfigFile(path = "", line: number | null = null): void {
+  openFile.set(path);
+  wantedLine.set(line);
+  settingsTab.set("file");
+  openView("settings");
+}
+
+export function describeReload({ applied, changes }: ReloadReport): string {
+  if (!applied) return "The file has errors, so the last good config stays in force.";
+  return changes.length > 0 ? `In force now: ${changes.join("; ")}` : "The config is in force.";
+}

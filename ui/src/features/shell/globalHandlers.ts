@@ -1,0 +1,24 @@
+import { call } from "../../api/client";
+import type { Handlers } from "../../app/handlers";
+import { openView } from "../../app/navigation";
+import { toast } from "../../app/toasts";
+import { theme } from "../../lib/theme";
+import { newAlias } from "../aliases/state";
+import { newServer, pasteServers } from "../servers/state";
+import { describeReload, showConfigFile } from "../settings/state";
+import { newSnippet } from "../snippets/state";
+import { VIEWS } from "./views";
+
+/** The actions that work in every view. */
+export const GLOBAL_HANDLERS: Handlers = {
+  ...Object.fromEntries(VIEWS.map(({ id }) => [`view.${id}`, () => openView(id)])),
+  "snippet.new": () => newSnippet(),
+  "alias.new": newAlias,
+  "server.new": newServer,
+  "server.paste": pasteServers,
+  "config.edit": () => showConfigFile(),
+  "config.reload": async () => toast(describeReload(await call("reload_config", {}))),
+  "theme.light": () => theme.set("light"),
+  "theme.dark": () => theme.set("dark"),
+  "theme.system": () => theme.set("system"),
+};

@@ -1,0 +1,95 @@
+import { useLayoutEffect, useRef, useState } from "react";
+import { call } from "../../api/client";
+import type { SnippetEntry, SnippetView } from "../../api/generated";
+import { confirmFirst } from "../../app/confirm";
+import { ActionMenu } from "../../components/ActionMenu";
+import { CodeEditor } from "../../components/editor/CodeEditor";
+import { Field } from "../../components/Field";
+import { Input } from "../../components/Input";
+import { ScrollPage } from "../../components/ScrollPage";
+import { Section } from "../../components/Section";
+import { fileName } from "../../lib/format";
+import { DraftBar } from "../drafts/DraftControls";
+import type { Listed } from "../drafts/drafts";
+import { NameField } from "../drafts/NameField";
+import { useDraft } from "../drafts/useDraft";
+import { useLiveRegistry } from "../python/registry";
+import { RunButton } from "../run/RunButton";
+import { RunDock } from "../run/RunDock";
+import { useRunner } from "../run/runner";
+import { jinjaSupport } from "./jinja";
+import { ParamTable } from "./ParamTable";
+import { Preview, usePreview } from "./Preview";
+import { newSnippet, SNIPPETS } from "./state";
+
+export function SnippetEditor({ row: { key, name, saved } }: { row: Listed<SnippetView, SnippetEntry> }) {
+  const editing = useDraft(SNIPPETS, key, saved?.entry ?? null);
+  const { value: snippet, change } = editing;
+  const preview = usePreview(snippet);
+  const runner = useRunner(`snippet ${key}`);
+  useLiveRegistry();
+
+  const params = useRef(snippet.params);
+  useLayoutEffect(() => {
+    params.current = snippet.params;
+  });
+  const [extensions] = useState(() => jinjaSupport(() => params.current.map((param) => param.name)));
+
+  function remove({ entry, file }: SnippetView) {
+    confirmFirst({
+      title: `Delete the snippet ${name}?`,
+      consequence: `It is removed from ${fileName(file)}, and agents can no longer run it.`,
+      verb: "Delete",
+      onConfirm: () => call("edit_snippet", { before: entry, after: null }).then(editing.discard),
+    });
+  }
+
+  return (
+    <RunDock runner={runner}>
+      <section className="pane" aria-label="Snippet">
+        <DraftBar editing={editing} title={name} caption={saved && fileName(saved.file)}>
+          <RunButton
+            runner={runner}
+            action="snippet.test"
+            onRun={async () => runner.start(await preview.expandNow())}
+          />
+          <ActionMenu
+            actions={{
+              "snippet.duplicate": () => newSnippet({ ...snippet, name: `${snippet.name}_copy` }),
+              "snippet.delete": saved ? () => remove(saved) : false,
+            }}
+          />
+        </DraftBar>
+        <ScrollPage className="snippet">
+          <div className="snippet-head">
+            <NameField editing={editing} example="changes" />
+            <Field label="Description">
+              {(control) => (
+                <Input
+                  {...control}
+                  isProse
+                  value={snippet.description}
+                  placeholder="What it does, for agents to read"
+                  onChange={(description) => change({ description })}
+                />
+              )}
+            </Field>
+          </div>
+          <Section title="Body" actions={<span className="caption">Python, with Jinja tags</span>}>
+            <div className="editor-box">
+              <CodeEditor
+                label="Snippet body"
+                value={snippet.body}
+                extensions={extensions}
+                problems={preview.data?.problem && snippet.body ? [preview.data.problem] : []}
+                onChange={(body) => change({ body })}
+              />
+            </div>
+          </Section>
+          <ParamTable snippet={snippet} onChange={(params) => change({ params })} />
+          <Preview snippet={snippet} preview={preview} />
+        </ScrollPage>
+      </section>
+    </RunDock>
+  );
+}

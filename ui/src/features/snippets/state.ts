@@ -1,0 +1,40 @@
+import { call } from "../../api/client";
+import type { SnippetEntry } from "../../api/generated";
+import { openView } from "../../app/navigation";
+import { createListState } from "../../lib/useSelection";
+import { addDraft, createDrafts } from "../drafts/drafts";
+import type { DraftKind } from "../drafts/useDraft";
+
+export const snippetList = createListState();
+
+export const SNIPPETS: DraftKind<SnippetEntry> = {
+  drafts: createDrafts(),
+  sources: ["list_snippets"],
+  keyOf: ({ name }) => name,
+  write: async (edit) => (await call("edit_snippet", edit)) ?? edit.after,
+  describe: ({ name, description, params, body }) =>
+    [
+      `# ${[name, description].filter(Boolean).join(": ")}`,
+      ...params.map((param) =>
+        [
+          `#   ${param.name}`,
+          param.required && "(required)",
+          param.default && `= ${param.default}`,
+          param.description,
+        ]
+          .filter(Boolean)
+          .join(" "),
+      ),
+      body,
+    ].join("\n"),
+  onSaved: snippetList.selection.set,
+};
+
+export function showSnippet(key: string): void {
+  snippetList.show(key);
+  openView("snippets");
+}
+
+export function newSnippet(start: Partial<SnippetEntry> = {}): void {
+  showSnippet(addDraft(SNIPPETS.drafts, { name: "", description: "", params: [], body: "", ...start }));
+}
