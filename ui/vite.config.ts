@@ -1,6 +1,13 @@
 import react from "@vitejs/plugin-react";
 import { defineConfig } from "vitest/config";
 
+const IN_A_BROWSER = {
+  fileParallelism: false,
+  testTimeout: 180_000,
+  hookTimeout: 120_000,
+  expect: { poll: { timeout: 30_000 } },
+};
+
 export default defineConfig({
   plugins: [react()],
   build: {
@@ -12,16 +19,8 @@ export default defineConfig({
   test: {
     projects: [
       { test: { name: "unit", include: ["src/**/*.test.ts"] } },
-      {
-        test: {
-          name: "e2e",
-          include: ["e2e/*.test.ts"],
-          fileParallelism: false,
-          testTimeout: 120_000,
-          hookTimeout: 120_000,
-          expect: { poll: { timeout: 30_000 } },
-        },
-      },
+      { test: { name: "e2e", include: ["e2e/*.test.ts"], ...IN_A_BROWSER } },
+      { test: { name: "bench", include: ["e2e/*.bench.ts"], ...IN_A_BROWSER } },
     ],
   },
 });

@@ -91,7 +91,11 @@ test("a value opens as a tree", async () => {
   await run(page, '{"rows": [{"id": 2**63 + 1}]}');
   await page.getByRole("radio", { name: "Tree" }).click();
   await rows(page, "Value tree").nth(1).click();
-  expect(await texts(rows(page, "Value tree"))).toEqual(["rows 1 item", "0 1 key", "id 9223372036854775809"]);
+  expect(await texts(rows(page, "Value tree"))).toEqual([
+    "rows: 1 item",
+    "0: 1 key",
+    "id: 9223372036854775809",
+  ]);
 });
 
 test("the history brings back a run, and undo the code that it replaced", async () => {

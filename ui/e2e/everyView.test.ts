@@ -72,7 +72,7 @@ async function tour(check: (page: Page, place: string, showsMarkup: boolean) => 
   await stop("a tree", ".tree .row");
   await press(page, "Mod+k");
   await page.keyboard.type("marked");
-  await stop("the palette", "[role=option] .aside");
+  await stop("the palette", "[role=option] .aside:has-text('bold')");
   await press(page, "Escape");
 
   await goTo(page, "Snippets");

@@ -31,10 +31,13 @@ const INSERT_RUNS = `
 import sqlite3, sys, time
 now = int(time.time() * 1000)
 with sqlite3.connect(sys.argv[1]) as database:
-    database.executemany(
-        "INSERT INTO runs (started_at, client, command, reply, reply_tokens, duration_us) VALUES (?, 'editor', ?, '', 0, 1000)",
-        ((now - 100_000 + n, f"job({n})") for n in range(1, 100_001)),
-    )
+    for n in range(1, 100_001):
+        run = {"id": n, "time": now - 100_000 + n, "code": f"job({n})"}
+        database.execute(
+            "INSERT INTO runs (id, started_at, client, call_count, duration_us, summary, search_text)"
+            " VALUES (:id, :time, 'editor', 0, 1000, :code, :code)", run)
+        database.execute(
+            "INSERT INTO run_texts (id, command, is_whole, reply, reply_tokens) VALUES (:id, :code, 1, '', 0)", run)
 `;
 
 /** Run N is `job(N)`. They are written to the database, since running them would take minutes. */

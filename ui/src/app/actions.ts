@@ -48,7 +48,7 @@ const TABLE = {
   "console.run": { title: "Run the code", short: "Run", icon: Play, keys: ["Mod+Enter"] },
   "tool.run": { title: "Run the tool", short: "Run", icon: Play, keys: ["Mod+Enter"] },
   "snippet.test": { title: "Test the snippet", short: "Test run", icon: Play, keys: ["Mod+Enter"] },
-  "activity.rerun": { title: "Run it again", short: "Run again", icon: RotateCw, keys: ["Mod+Enter"] },
+  "activity.rerun": { title: "Run it again", short: "Run again", icon: RotateCw },
   "run.cancel": { title: "Cancel the run", short: "Cancel", icon: Square, keys: ["Escape"] },
   "console.save": { title: "Save as snippet", icon: Braces, keys: ["Mod+S"] },
   "console.history": { title: "Show the history", short: "History", icon: History, keys: ["Mod+Shift+H"] },

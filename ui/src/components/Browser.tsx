@@ -35,6 +35,10 @@ export function Browser(props: Props) {
     // A new entry's form has the better claim.
     if (!document.activeElement?.matches("input")) rows.current?.focus();
   }, [rows]);
+  useEffect(() => {
+    // Saving, renaming or deleting an item takes away the control that had the focus.
+    if (document.activeElement === document.body && list.selectedKey !== undefined) rows.current?.focus();
+  }, [rows, list.selectedKey]);
 
   return (
     <Split label="Resize the list" direction="row" share={share}>

@@ -9,7 +9,11 @@ import { codeStyle } from "./codeStyle";
 const LANGUAGES = {
   text: [],
   json: [json(), foldGutter({ markerDOM: foldMarker }), keymap.of(foldKeymap)],
-  python: python(),
+  // A wrapped line hangs, so that it does not read as a new statement.
+  python: [
+    python(),
+    EditorView.theme({ ".cm-content .cm-line": { paddingLeft: "4ch", textIndent: "-4ch" } }),
+  ],
 };
 
 interface Props {

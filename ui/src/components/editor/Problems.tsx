@@ -2,6 +2,7 @@ import type { Diagnostic } from "@codemirror/lint";
 import type { Text } from "@codemirror/state";
 import { CircleAlert, TriangleAlert } from "lucide-react";
 import type { Severity } from "../../api/generated";
+import { Prose } from "../Prose";
 
 export interface Problem {
   line: number | null;
@@ -30,7 +31,9 @@ export function Problems({ problems, onGoTo }: { problems: Problem[]; onGoTo(lin
               <CircleAlert data-tone="danger" />
             )}
             {line !== null && <span className="muted">Line {line}</span>}
-            <span className="prose">{message}</span>
+            <span className="prose">
+              <Prose text={message} />
+            </span>
           </button>
         </li>
       ))}

@@ -28,6 +28,8 @@ export function ActivityView() {
   const failed_only = useStore(failedOnly);
   const filter = useMemo(() => ({ text, client, failed_only }), [text, client, failed_only]);
   const runs = useRuns(filter);
+  // Until the next answer comes, the one at hand may be that of a filter just cleared.
+  const isFiltered = Object.values(filter).some(Boolean) || runs.head.isPlaceholderData;
   const empty = (
     <Placard icon={Activity} title="No runs yet">
       <p>Each script that you or an agent runs appears here as it ends, with the calls that it made.</p>
@@ -36,7 +38,9 @@ export function ActivityView() {
   );
   return (
     <ListView title="Activity" query={runs.head} empty={empty}>
-      {({ clients }) => clients.length > 0 && <RunBrowser runs={runs} filter={filter} clients={clients} />}
+      {({ total, clients }) =>
+        (total > 0 || isFiltered) && <RunBrowser runs={runs} filter={filter} clients={clients} />
+      }
     </ListView>
   );
 }

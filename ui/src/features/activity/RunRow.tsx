@@ -9,11 +9,6 @@ export function Outcome({ error }: { error: string | null }) {
 
 export function RunRow({ run }: { run: Run | undefined }) {
   if (!run) return <span className="skeleton" role="img" aria-label="Loading" />;
-  const facts = [
-    run.client,
-    run.error ?? formatCount(run.call_count, "call"),
-    formatDuration(run.duration_ms),
-  ];
   return (
     <div className="two-lines">
       <div>
@@ -21,7 +16,10 @@ export function RunRow({ run }: { run: Run | undefined }) {
         <code className="truncate">{gist(run.command)}</code>
       </div>
       <div className="caption">
-        <span className="truncate run-facts">{facts.join(" · ")}</span>
+        <span className="truncate run-facts">
+          {run.client} · {run.error ?? formatCount(run.call_count, "call")}
+          <span className="run-duration"> · {formatDuration(run.duration_ms)}</span>
+        </span>
         <span className="push">{formatTime(run.started_at)}</span>
       </div>
     </div>

@@ -4,6 +4,7 @@ import type { CallDetail, RunDetail } from "../../api/generated";
 import { Section } from "../../components/Section";
 import { VirtualList } from "../../components/VirtualList";
 import { formatDuration, formatNumber } from "../../lib/format";
+import { summarise, unquote } from "../run/excerpts";
 import { Excerpt } from "./Excerpt";
 
 /** A run's calls along its time. Each opens to its arguments and result. */
@@ -53,8 +54,7 @@ function Call({ call, span, isOpen, onToggle }: CallProps) {
             <ChevronRight />
           </span>
           <code className="truncate muted">
-            <span data-tone={call.error ? "danger" : "text"}>{call.tool}</span>{" "}
-            {call.arguments.slice(1, 120).replace(/\}$/, "")}
+            <span data-tone={call.error ? "danger" : "text"}>{call.tool}</span> {summarise(call.arguments)}
           </code>
         </span>
         <span className="fall-track" title={`Began after ${formatDuration(call.offset_ms)}`}>
@@ -77,7 +77,7 @@ function Call({ call, span, isOpen, onToggle }: CallProps) {
           </div>
           <div>
             <h3 className="caption">{call.error ?? "Result"}</h3>
-            <Excerpt label="Call result" text={call.result} />
+            <Excerpt label="Call result" text={call.error ? call.result : unquote(call.result)} />
           </div>
         </div>
       )}

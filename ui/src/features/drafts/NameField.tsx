@@ -16,7 +16,7 @@ export function NameField<T extends { name: string }>({
         <Input
           {...control}
           value={editing.value.name}
-          placeholder={example}
+          placeholder={`Such as ${example}`}
           autoFocus={editing.value.name === ""}
           onChange={(name) => editing.change({ name } as Partial<T>)}
         />

@@ -10,6 +10,7 @@ import { Segments } from "../../components/Segments";
 import { Select } from "../../components/Select";
 import { indentJson } from "../../lib/json";
 import { configStore, useStore } from "../../lib/store";
+import { unquote } from "../run/excerpts";
 import {
   asObject,
   type Fields,
@@ -100,12 +101,11 @@ interface ArgumentProps {
 
 function Argument({ parameter, ...state }: ArgumentProps) {
   const shape = shapeOf(parameter);
-  const unquoted = (json: string) => (json.startsWith('"') ? String(JSON.parse(json)) : json);
-  const fallback = shape.default && unquoted(shape.default);
+  const fallback = shape.default && unquote(shape.default);
 
   function control(props: ControlProps) {
     if (shape.choices.length > 0) {
-      const choices = shape.choices.map((choice): [string, string] => [choice, unquoted(choice)]);
+      const choices = shape.choices.map((choice): [string, string] => [choice, unquote(choice)]);
       return (
         <Select
           {...props}

@@ -1,9 +1,10 @@
-import { Server } from "lucide-react";
+import { Server, Unplug } from "lucide-react";
 import { useState } from "react";
 import type { PackView } from "../../api/generated";
 import type { Switches } from "../../api/useSwitch";
 import { Button } from "../../components/Button";
 import { FilterInput } from "../../components/FilterInput";
+import { Placard } from "../../components/Placard";
 import { Prose } from "../../components/Prose";
 import { ScrollPage } from "../../components/ScrollPage";
 import { Section } from "../../components/Section";
@@ -50,7 +51,11 @@ export function PackDetail({ pack, switches }: { pack: PackView; switches: Switc
           <ToolTable pack={pack} filter={filter} switches={switches} />
         </>
       ) : (
-        <p className="placard">Its tools appear here once its server is connected.</p>
+        <Placard icon={Unplug} title="Its server is not connected">
+          <p>
+            The tools appear here once it is. Open it in Servers to switch it on, or to see what went wrong.
+          </p>
+        </Placard>
       )}
     </section>
   );

@@ -20,7 +20,7 @@ import { collapsed, packList, setCollapsed } from "./state";
 import { ToolPane } from "./ToolPane";
 import "./packs.css";
 
-const share = splitShare("packs", 30);
+const share = splitShare("packs", 32);
 const RANKED = 20;
 
 export function PacksView() {
@@ -131,11 +131,14 @@ function EntryRow({ entry: { key, pack, tool }, isOutline, isOpen, switches }: R
   return (
     <>
       {isOutline && <span className="twisty" />}
-      <code className={isOn ? "row-name truncate" : "row-name truncate muted"} title={tool.summary}>
+      <code className={isOn ? "truncate" : "truncate muted"} title={tool.summary}>
         {!isOutline && <span className="muted">{pack.call_as}.</span>}
         {key.slice(pack.call_as.length + 1)}
       </code>
-      {!isOn && <span className="caption">Off</span>}
+      <span className="row-name tool-summary caption truncate">
+        <span>{tool.summary}</span>
+      </span>
+      {!isOn && <span className="badge muted">Off</span>}
     </>
   );
 }

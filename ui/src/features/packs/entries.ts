@@ -11,10 +11,12 @@ export interface Entry {
 const packEntry = (pack: PackView): Entry => ({ key: pack.call_as, pack });
 const toolEntries = (pack: PackView): Entry[] => pack.tools.map((tool) => ({ key: tool.name, pack, tool }));
 
-/** Each pack above its tools, the user's own before the built-in ones. */
+const rank = ({ tools, state }: PackView) => (tools.length === 0 ? 2 : Number(state === null));
+
+/** Each pack above its tools: the user's own, the built-in ones, then those with none to show. */
 export function outline(packs: PackView[], collapsed: readonly string[]): Entry[] {
   return packs
-    .toSorted((left, right) => Number(left.state === null) - Number(right.state === null))
+    .toSorted((left, right) => rank(left) - rank(right))
     .flatMap((pack) => [packEntry(pack), ...(collapsed.includes(pack.call_as) ? [] : toolEntries(pack))]);
 }
 

@@ -3,6 +3,7 @@ import type { CallSummary } from "../../api/generated";
 import { Section } from "../../components/Section";
 import { VirtualList } from "../../components/VirtualList";
 import { formatDuration, formatNumber } from "../../lib/format";
+import { summarise } from "./excerpts";
 
 export function Calls({ calls }: { calls: CallSummary[] }) {
   return (
@@ -12,7 +13,7 @@ export function Calls({ calls }: { calls: CallSummary[] }) {
           <div className="call">
             {call.error ? <X data-tone="danger" /> : <Check data-tone="success" aria-label="Succeeded" />}
             <code className="truncate" title={call.arguments}>
-              {call.tool} <span className="muted">{call.arguments}</span>
+              {call.tool} <span className="muted">{summarise(call.arguments)}</span>
             </code>
             {call.error && <span data-tone="danger">{call.error}</span>}
             <span className="muted">{formatDuration(call.duration_ms)}</span>

@@ -65,7 +65,10 @@ function BranchRow({ name, node, depth, isOpen }: Branch) {
       <span className="twisty" data-open={isOpen} style={{ marginLeft: depth * 16 }}>
         {node.kind !== "scalar" && <ChevronRight aria-label={isOpen ? "Open" : "Closed"} />}
       </span>
-      <code data-token="name">{name}</code>
+      <code data-token="name">
+        {name}
+        <span className="muted">:</span>
+      </code>
       {node.kind === "scalar" ? (
         <code className="truncate" data-token={tokenOf(node.text)} title={node.text}>
           {node.text}

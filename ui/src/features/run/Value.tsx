@@ -43,7 +43,7 @@ export function Value({ output, isJson }: { output: string; isJson: boolean }) {
 
 /** A value too large to send whole. */
 export function StoredValue({ handle }: { handle: string }) {
-  const { data: results, isFetching } = useQuery(query("list_results", {}));
+  const { data: results, isFetching } = useQuery({ ...query("list_results", {}), refetchOnMount: "always" });
   const result = results?.find((candidate) => candidate.handle === handle);
   const actions = result && (
     <>

@@ -80,14 +80,14 @@ function Form({ row, saved }: { row: Row; saved: ServerForm | null }) {
           </div>
           {form.kind === "command" ? (
             <>
-              {line("Command", "command", "uvx")}
-              <Field label="Arguments" hint="One a line, without quotes.">
+              {line("Command", "command", "The program, such as npx or uvx")}
+              <Field label="Arguments">
                 {(control) => (
                   <TextArea
                     {...control}
                     rows={2}
                     value={form.args}
-                    placeholder="mcp-server-git"
+                    placeholder="One a line, without quotes"
                     onChange={(args) => change({ args })}
                   />
                 )}
@@ -103,7 +103,7 @@ function Form({ row, saved }: { row: Row; saved: ServerForm | null }) {
             </>
           ) : (
             <>
-              {line("URL", "url", "https://example.com/mcp")}
+              {line("URL", "url", "Its address, such as https://example.com/mcp")}
               <PairsField
                 label="Headers"
                 noun="header"

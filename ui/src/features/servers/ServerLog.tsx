@@ -1,5 +1,9 @@
+import { useQuery } from "@tanstack/react-query";
 import { useLayoutEffect, useRef } from "react";
 import type { ServerView } from "../../api/generated";
+import { query } from "../../api/queries";
+
+const POLL_MS = 1000;
 
 const SILENCE = {
   starting: "Waiting for the server to answer…",
@@ -10,6 +14,8 @@ const SILENCE = {
 
 /** The end of a server's stderr, which it follows until the user scrolls up. */
 export function ServerLog({ server: { stderr, state } }: { server: ServerView }) {
+  // No event tells of a new line.
+  useQuery({ ...query("list_servers", {}), refetchInterval: POLL_MS, refetchOnMount: "always" });
   const box = useRef<HTMLElement>(null);
   const follows = useRef(true);
   useLayoutEffect(() => {

@@ -1,5 +1,6 @@
 import { CircleAlert, TriangleAlert } from "lucide-react";
 import type { Diagnostic, EngineStatus } from "../../api/generated";
+import { Prose } from "../../components/Prose";
 import { fileName, formatCount } from "../../lib/format";
 import { showConfigFile } from "../settings/state";
 
@@ -35,7 +36,7 @@ export function ConfigBanner({ status }: { status: EngineStatus }) {
               >
                 <code>{place(diagnostic)}</code>
               </button>{" "}
-              {diagnostic.message}
+              <Prose text={diagnostic.message} />
             </li>
           ))}
         </ul>

@@ -53,20 +53,22 @@ function RailItem({
   const { short, icon: Icon } = ACTIONS[action];
   const badgeId = useId();
   return (
-    <button
-      type="button"
-      className="rail-item"
-      aria-label={short}
-      aria-describedby={badgeId}
-      aria-current={isCurrent ? "page" : undefined}
-      title={tooltipOf(action)}
-      onClick={() => runAction(action)}
-    >
-      <Icon />
-      <span className="rail-text">{short}</span>
+    <div className="rail-slot">
+      <button
+        type="button"
+        className="rail-item"
+        aria-label={short}
+        aria-describedby={badgeId}
+        aria-current={isCurrent ? "page" : undefined}
+        title={tooltipOf(action)}
+        onClick={() => runAction(action)}
+      >
+        <Icon />
+        <span className="rail-text">{short}</span>
+      </button>
       <span className="rail-badge" id={badgeId}>
         {children}
       </span>
-    </button>
+    </div>
   );
 }

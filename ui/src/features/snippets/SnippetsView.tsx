@@ -12,7 +12,7 @@ import { SnippetEditor } from "./SnippetEditor";
 import { SNIPPETS, snippetList } from "./state";
 import "./snippets.css";
 
-const share = splitShare("snippets", 28);
+const share = splitShare("snippets", 26);
 
 export function SnippetsView() {
   const snippets = useQuery(query("list_snippets", {}));
