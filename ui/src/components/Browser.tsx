@@ -56,7 +56,7 @@ export function Browser(props: Props) {
           />
           {tools}
         </div>
-        <RowList label={title} ref={rows} {...list} />
+        <RowList label={title} ref={rows} {...list} selectedKey={`${list.selectedKey} ${text}`} />
       </div>
       {children || (
         <Placard icon={SearchX} title="Nothing matches">

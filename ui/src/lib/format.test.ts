@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { formatBytes, formatCount, formatDuration } from "./format";
+import { formatBytes, formatCount, formatDuration, gist } from "./format";
 
 test("a figure that rounds up moves to the next unit", () => {
   expect([0.2, 12.4, 999.7, 59_990, 125_000].map(formatDuration)).toEqual([
@@ -18,4 +18,9 @@ test("counts agree with their noun", () => {
     "1 tool",
     "1,200 tools",
   ]);
+});
+
+test("a gist starts at the code that tells one script from another", () => {
+  expect(gist("# Why\nimport re\n\nfor x in y:\n    f(x)\nx\n")).toBe("for x in y: f(x); x");
+  expect(gist("import re\n")).toBe("import re");
 });

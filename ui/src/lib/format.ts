@@ -38,5 +38,9 @@ export function fileName(path: string): string {
 export function gist(code: string): string {
   const lines = code.split("\n").map((line) => line.trim());
   const telling = lines.filter((line) => line && !/^(#|```|import |from \S+ import )/.test(line));
-  return (telling.length > 0 ? telling : lines).join(" ");
+  return (telling.length > 0 ? telling : lines)
+    .join("\n")
+    .trim()
+    .replace(/([:,([{])\n/g, "$1 ")
+    .replaceAll("\n", "; ");
 }

@@ -7,13 +7,23 @@ export interface ListState {
 }
 
 export function createListState() {
-  const state: ListState = { filter: configStore(""), selection: configStore("") };
+  const text = configStore("");
+  const selection = configStore("");
+  const filter = {
+    ...text,
+    set(typed: string) {
+      // Typing leads to the best match, and clearing stays on what was chosen.
+      if (typed !== "") selection.set("");
+      text.set(typed);
+    },
+  };
   return {
-    ...state,
+    filter,
+    selection,
     /** Selects an item that the filter may be hiding. */
     show(key: string) {
-      state.filter.set("");
-      state.selection.set(key);
+      text.set("");
+      selection.set(key);
     },
   };
 }

@@ -54,7 +54,8 @@ export function useDraft<T>(kind: DraftKind<T>, key: string, saved: T | null) {
     saved,
     isDirty,
     hasClash,
-    error: saving.error,
+    // A clash tells of the conflict behind it better than the error does.
+    error: hasClash && saving.error?.code === "CONFLICT" && saving.variables?.before ? null : saving.error,
     change(changes: Partial<T>) {
       const now = drafts.get().get(key) ?? { before: saved, after: value };
       put({ ...now, after: { ...now.after, ...changes } });

@@ -110,13 +110,13 @@ function Argument({ parameter, ...state }: ArgumentProps) {
         <Select
           {...props}
           {...state}
-          choices={[["", fallback ? `Default (${fallback})` : "Not set"], ...choices]}
+          choices={[["", fallback ? `Default: ${fallback}` : "Not set"], ...choices]}
         />
       );
     }
     const Box = ["integer", "number"].includes(shape.type) ? Input : TextArea;
     const example = isText(shape) ? undefined : { array: "[]", object: "{}" }[shape.type];
-    return <Box {...props} {...state} placeholder={fallback ?? example} />;
+    return <Box {...props} {...state} placeholder={fallback ? `Default: ${fallback}` : example} />;
   }
 
   const isWrong = state.value !== "" && fieldToJson(state.value, shape) === null;

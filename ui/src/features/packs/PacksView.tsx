@@ -135,9 +135,7 @@ function EntryRow({ entry: { key, pack, tool }, isOutline, isOpen, switches }: R
         {!isOutline && <span className="muted">{pack.call_as}.</span>}
         {key.slice(pack.call_as.length + 1)}
       </code>
-      <span className="row-name tool-summary caption truncate">
-        <span>{tool.summary}</span>
-      </span>
+      <span className="row-name tool-summary caption truncate">{tool.summary}</span>
       {!isOn && <span className="badge muted">Off</span>}
     </>
   );

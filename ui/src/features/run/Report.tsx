@@ -12,7 +12,6 @@ export function Report({ report, onGoToLine }: { report: RunReport; onGoToLine?(
   return (
     <>
       {error && <Failure error={error} onGoToLine={onGoToLine} />}
-      {calls.length > 0 && <Calls calls={calls} />}
       {printed && (
         <Section title="Printed" actions={<CopyButton label="Copy the printed text" text={printed} />}>
           <div className="printed">
@@ -34,6 +33,7 @@ export function Report({ report, onGoToLine }: { report: RunReport; onGoToLine?(
           <p className="muted">No value. End the code with an expression, or return one.</p>
         </Section>
       )}
+      {calls.length > 0 && <Calls calls={calls} />}
     </>
   );
 }

@@ -53,7 +53,7 @@ export function Preview({
           <Input
             aria-label="Trial arguments"
             value={args}
-            placeholder={snippet.params.map(({ name }) => `${name}=…`).join(" ")}
+            placeholder={snippet.params.map(({ name }) => `${name}=…`).join(" ") || "It takes no arguments"}
             onChange={setArgs}
           />
         </div>

@@ -1,6 +1,6 @@
 import type { CompletionSource } from "@codemirror/autocomplete";
 import { pythonLanguage } from "@codemirror/lang-python";
-import { type Extension, Prec, type Text } from "@codemirror/state";
+import type { Extension, Text } from "@codemirror/state";
 import { Decoration, EditorView, placeholder } from "@codemirror/view";
 import { pythonSupport } from "../python/pythonSupport";
 
@@ -30,7 +30,7 @@ export function jinjaSupport(parameters: () => string[]): Extension {
   return [
     pythonSupport,
     pythonLanguage.data.of({ autocomplete: complete }),
-    Prec.highest(EditorView.decorations.compute(["doc"], ({ doc }) => markTags(doc))),
+    EditorView.outerDecorations.compute(["doc"], ({ doc }) => markTags(doc)),
     placeholder('pack.tool(key="{{ parameter }}")'),
   ];
 }
