@@ -7,7 +7,9 @@ test("a tool is found by what it does, tried from its form and as JSON, and copi
   await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
   await goTo(page, "Packs");
   await box(page, "Search tools").fill("sum of two numbers");
-  await expect.poll(async () => (await texts(rows(page, "Packs")))[0]).toBe("everything.get_sum");
+  await expect
+    .poll(async () => (await texts(rows(page, "Packs").locator("code")))[0])
+    .toBe("everything.get_sum");
 
   await box(page, "a").fill("2");
   await box(page, "b").fill("three");

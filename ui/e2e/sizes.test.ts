@@ -12,13 +12,13 @@ test("5,000 tools scroll, filter and show in the palette", async () => {
   const list = page.getByRole("grid", { name: "Packs" });
   await rows(page, "Packs").first().waitFor();
   await list.evaluate((element) => element.scrollTo(0, 2500 * 28));
-  await expect.poll(() => texts(rows(page, "Packs"))).toContain("tool_2500");
+  await expect.poll(() => texts(rows(page, "Packs").locator("code"))).toContain("tool_2500");
   await expectSmallPage(page);
 
   await box(page, "Search tools").fill("tool_4999");
-  await expect.poll(async () => (await texts(rows(page, "Packs")))[0]).toBe("big.tool_4999");
+  await expect.poll(async () => (await texts(rows(page, "Packs").locator("code")))[0]).toBe("big.tool_4999");
   await command(page, "tool_3777");
-  await page.getByText("Does job number 3777.").waitFor();
+  await region(page, "Tool details").getByText("Does job number 3777.").waitFor();
   await expectSmallPage(page);
 });
 
