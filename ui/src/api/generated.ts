@@ -1,5 +1,23 @@
 // Generated from src-tauri/crates/api by its tests. Do not edit.
 
+export type AiClient = { id: string, name: string, 
+/**
+ * Its user file, which need not exist yet.
+ */
+file: string, installed: boolean, 
+/**
+ * Its file has the `pegboard` entry.
+ */
+connected: boolean, 
+/**
+ * Its other servers that are switched on.
+ */
+server_count: number, 
+/**
+ * Why its file cannot be read.
+ */
+problem: string | null, };
+
 export type AliasEntry = { name: string, target: string, };
 
 export type AliasView = { entry: AliasEntry, file: string, 
@@ -7,6 +25,10 @@ export type AliasView = { entry: AliasEntry, file: string,
  * Why it cannot be called now.
  */
 problem: string | null, };
+
+export type Answer = { id: number, action: AnswerAction, content: { [key in string]: JsonValue } | null, };
+
+export type AnswerAction = "accept" | "decline" | "cancel";
 
 export type ApiError = { code: ErrorCode, message: string, hint?: string, details?: JsonValue, };
 
@@ -45,6 +67,20 @@ export type ChartKey = { label: string, ink: string, };
 
 export type ChartSpot = { x: number, y: number, width: number, height: number, label: string, values: Array<string>, };
 
+export type ClientChange = { file: string, 
+/**
+ * Unified, with tokens masked. Empty when there is nothing to change.
+ */
+diff: string, 
+/**
+ * The servers that it switches off, or back on.
+ */
+servers: Array<string>, 
+/**
+ * Where the file as it was is kept, once the change has been made.
+ */
+backup: string | null, };
+
 export type ClientStats = { client: string, runs: number, calls: number, errors: number, tokens_saved: number, };
 
 export type Code = { command: string, };
@@ -56,6 +92,16 @@ export type ConfigFile = { path: string, text: string, };
 export type ConfigFileEdit = { path: string, before: string, after: string, };
 
 export type ConfigPath = { path: string, };
+
+export type ConnectRequest = { client: string, 
+/**
+ * False to disconnect.
+ */
+connect: boolean, 
+/**
+ * When connecting: switch off the client's servers that Pegboard has too.
+ */
+switch_off: boolean, };
 
 export type Dashboard = { 
 /**
@@ -75,11 +121,15 @@ export type Diagnostic = { severity: Severity, file: string, line: number | null
 
 export type Edit<T> = { before: T | null, after: T | null, };
 
-export type EngineEvent = { "type": "servers_changed" } | { "type": "config_changed" } | { "type": "clients_changed" } | { "type": "history_changed" } | { "type": "results_changed" } | { "type": "search_changed" } | { "type": "run_progress", run_id: string, tool: string, progress: number, total: number | null, message: string | null, } | { "type": "resync" };
+export type EngineEvent = { "type": "servers_changed" } | { "type": "config_changed" } | { "type": "clients_changed" } | { "type": "server_logged", name: string, } | { "type": "questions_changed" } | { "type": "history_changed" } | { "type": "results_changed" } | { "type": "search_changed" } | { "type": "run_progress", run_id: string, tool: string, progress: number, total: number | null, message: string | null, } | { "type": "resync" };
 
 export type EngineHost = "app" | "headless";
 
 export type EngineStatus = { version: string, pid: number, host: EngineHost, config_path: string, data_dir: string, 
+/**
+ * Where it serves MCP over HTTP.
+ */
+http_url: string | null, 
 /**
  * The names of the connected AI clients.
  */
@@ -107,6 +157,58 @@ export type FoundLines = {
  */
 numbers: Array<number>, total: number, };
 
+export type ImportCandidate = { 
+/**
+ * Unique among these and the config's servers, unless it is `present`.
+ */
+name: string, 
+/**
+ * The command line or URL, without secrets.
+ */
+target: string, 
+/**
+ * The clients or files that have it.
+ */
+sources: Array<string>, enabled: boolean, 
+/**
+ * Empty when it is for every project.
+ */
+projects: Array<string>, 
+/**
+ * The names that its literal tokens would have in the secret store.
+ */
+secrets: Array<string>, 
+/**
+ * Secrets that its client asks for, and that must be set before it can start.
+ */
+needs: Array<string>, 
+/**
+ * What does not carry over.
+ */
+notes: Array<string>, 
+/**
+ * The config has it already, so it will be skipped.
+ */
+present: boolean, };
+
+export type ImportPreview = { servers: Array<ImportCandidate>, 
+/**
+ * Files and entries that cannot be imported, each with why.
+ */
+problems: Array<string>, 
+/**
+ * OneTool configs, which Pegboard can run as they are.
+ */
+onetool_configs: Array<string>, };
+
+export type ImportRequest = { source: ImportSource, names: Array<string>, move_secrets: boolean, };
+
+export type ImportSource = { file: string | null, text: string | null, 
+/**
+ * A folder whose project files are read too.
+ */
+project: string | null, };
+
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
 export type KnownConfig = { path: string, 
@@ -120,6 +222,12 @@ is_current: boolean, is_default: boolean,
 clients: Array<string> | null, };
 
 export type LinesRequest = { handle: string, numbers: Array<number>, };
+
+export type Link = { url: string, };
+
+export type LogEntry = { number: number, at: number, kind: LogKind, text: string, };
+
+export type LogKind = "output" | "sent" | "received" | "note";
 
 export type Media = { mime_type: string, data: string, };
 
@@ -177,11 +285,25 @@ export type PastRun = { id: number, };
 
 export type PastedServers = { text: string, };
 
+export type PromptRequest = { server: string, name: string, arguments: { [key in string]: string }, };
+
+export type Question = { id: number, server: string, 
+/**
+ * Whose call it belongs to, where that is known.
+ */
+client: string | null, message: string, 
+/**
+ * A JSON Schema of one flat object.
+ */
+schema: JsonValue | null, url: string | null, };
+
 export type ReloadReport = { 
 /**
  * False when the file is broken and the last good config stays in force.
  */
 applied: boolean, changes: Array<string>, diagnostics: Array<Diagnostic>, };
+
+export type ResourceRequest = { server: string, uri: string, };
 
 export type ResultHandle = { handle: string, };
 
@@ -317,6 +439,20 @@ tokens_kept_out: number | null, };
 
 export type Safety = { read_only: boolean | null, destructive: boolean | null, idempotent: boolean | null, };
 
+export type SecretChange = { name: string, value: string | null, };
+
+export type SecretPlace = "keychain" | "file";
+
+export type SecretView = { 
+/**
+ * The config uses it as `${keyring:NAME}`.
+ */
+name: string, 
+/**
+ * None when a server needs it and it is not set.
+ */
+place: SecretPlace | null, used_by: Array<string>, };
+
 export type ServerEntry = { name: string, 
 /**
  * Its config keys that differ from their defaults, variables unexpanded.
@@ -325,9 +461,11 @@ definition: { [key in string]: JsonValue }, };
 
 export type ServerName = { name: string, };
 
+export type ServerOffers = { resources: Array<JsonValue>, templates: Array<JsonValue>, prompts: Array<JsonValue>, };
+
 export type ServerOverride = { client: string, enabled: boolean, };
 
-export type ServerState = "disabled" | "starting" | "connected" | "failed";
+export type ServerState = "disabled" | "idle" | "starting" | "connected" | "needs_login" | "failed";
 
 export type ServerSwitch = { name: string, enabled: boolean, };
 
@@ -355,7 +493,23 @@ stderr: string, tool_count: number, pid: number | null,
 /**
  * Agents that switched it for themselves with `ot.server`.
  */
-overrides: Array<ServerOverride>, };
+overrides: Array<ServerOverride>, 
+/**
+ * The protocol revision that it last spoke.
+ */
+revision: string | null, 
+/**
+ * What is wrong with single tools.
+ */
+warnings: Array<string>, 
+/**
+ * None unless it is an HTTP server that may use OAuth.
+ */
+logged_in: boolean | null, 
+/**
+ * The page that a login is waiting for the user to visit.
+ */
+login_url: string | null, login_error: string | null, };
 
 export type Severity = "error" | "warning";
 
@@ -457,6 +611,21 @@ export interface Commands {
   read_server: { params: ServerName; result: ServerEntry };
   edit_server: { params: Edit<ServerEntry>; result: null };
   parse_servers: { params: PastedServers; result: Array<ServerEntry> };
+  server_log: { params: ServerName; result: Array<LogEntry> };
+  server_offers: { params: ServerName; result: ServerOffers };
+  read_resource: { params: ResourceRequest; result: JsonValue };
+  get_prompt: { params: PromptRequest; result: JsonValue };
+  begin_login: { params: ServerName; result: UiAddress };
+  log_out: { params: ServerName; result: null };
+  list_questions: { params: NoParams; result: Array<Question> };
+  answer_question: { params: Answer; result: null };
+  list_secrets: { params: NoParams; result: Array<SecretView> };
+  set_secret: { params: SecretChange; result: null };
+  list_clients: { params: NoParams; result: Array<AiClient> };
+  preview_import: { params: ImportSource; result: ImportPreview };
+  import_servers: { params: ImportRequest; result: Array<string> };
+  preview_connection: { params: ConnectRequest; result: ClientChange };
+  change_connection: { params: ConnectRequest; result: ClientChange };
   list_tools: { params: NoParams; result: Array<ToolView> };
   list_packs: { params: NoParams; result: Array<PackView> };
   describe_tool: { params: ToolName; result: ToolDetail };
@@ -494,6 +663,7 @@ export interface DesktopCommands {
   list_configs: { params: NoParams; result: Array<KnownConfig> };
   switch_config: { params: ConfigPath; result: null };
   choose_config: { params: NoParams; result: boolean };
+  open_link: { params: Link; result: null };
   starts_at_login: { params: NoParams; result: boolean };
   set_start_at_login: { params: Switch; result: null };
 }
