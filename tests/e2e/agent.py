@@ -1,13 +1,15 @@
-"""An AI client: the official MCP SDK over stdio, behind a blocking interface."""
+"""An AI client: the official MCP SDK over stdio or HTTP, behind a blocking interface."""
 
 import contextlib
 import json
 import re
 import sys
 
+import httpx2
 import psutil
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters, stdio_client
+from mcp.client.streamable_http import streamable_http_client
 from mcp.types import Implementation
 
 from support.paths import PEGBOARD
@@ -34,18 +36,21 @@ class Agent:
             env=home.env | (env or {}),
             cwd=cwd or home.project,
         )
+        earlier = set(psutil.Process().children())
+        self._connect(home, name, stdio_client(bridge, errlog=sys.__stderr__), client_options)
+        (self.bridge,) = set(psutil.Process().children()) - earlier
+
+    def _connect(self, home, name, transport, client_options):
         client = Client(
-            stdio_client(bridge, errlog=sys.__stderr__),
+            transport,
             client_info=Implementation(name=name, version="1"),
             read_timeout_seconds=2 * PATIENCE,
             cache=None,
             **client_options,
         )
-        earlier = set(psutil.Process().children())
         self._open = home.cleanup.enter_context(contextlib.ExitStack())
         self._portal = self._open.enter_context(start_blocking_portal())
         self.client = self._open.enter_context(self._portal.wrap_async_context_manager(client))
-        (self.bridge,) = set(psutil.Process().children()) - earlier
 
     def close(self):
         self._open.close()
@@ -53,6 +58,20 @@ class Agent:
     def ask(self, method, *args):
         """Calls a method of the SDK's client."""
         return self._portal.call(getattr(self.client, method), *args)
+
+    def listen(self, **wanted):
+        """Opens a `subscriptions/listen`. Returns the list that its events go to, and a future to cancel."""
+        events = []
+
+        async def collect(task_status):
+            async with self.client.listen(**wanted) as subscription:
+                task_status.started()
+                async for event in subscription:
+                    events.append(event)
+
+        future, _ = self._portal.start_task(collect)
+        self._open.callback(future.cancel)
+        return events, future
 
     def begin(self, command, on_progress=None):
         """Starts a run and returns its future. Cancelling the future cancels the request."""
@@ -79,3 +98,17 @@ class Agent:
     def error_code(self, call):
         """The code of the `ToolError` that one line of Python raises."""
         return self.text(f"try:\n    {call}\nexcept ToolError as error:\n    return error.code\n'no error'")
+
+
+class HttpAgent(Agent):
+    def __init__(self, home, url, token, name="agent", **client_options):
+        @contextlib.asynccontextmanager
+        async def transport():
+            headers = {"Authorization": f"Bearer {token}"}
+            async with (
+                httpx2.AsyncClient(headers=headers, timeout=2 * PATIENCE, trust_env=False) as http,
+                streamable_http_client(url, http_client=http) as streams,
+            ):
+                yield streams
+
+        self._connect(home, name, transport(), client_options)

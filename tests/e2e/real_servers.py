@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from support.paths import FIXTURES, NODE_BIN
@@ -54,11 +55,23 @@ def five_servers(home):
     }
 
 
-def everything_over_http(home):
-    """Starts server-everything on loopback, and returns its URL."""
-    log = home.root / "everything.log"
-    with log.open("wb") as output:
-        preload = ["--require", FIXTURES / "listen_on_loopback.cjs"]
-        home.spawn("node", *preload, EVERYTHING, "streamableHttp", stdout=output, stderr=subprocess.DEVNULL)
-    port = until(lambda: re.search(r"^port (\d+)\n", log.read_text(), re.MULTILINE))[1]
-    return f"http://127.0.0.1:{port}/mcp"
+def _listening(home, *command):
+    """Starts a server that prints its port, and returns its address."""
+    with tempfile.NamedTemporaryFile(dir=home.root, delete=False) as output:
+        home.spawn(*command, stdout=output, stderr=subprocess.DEVNULL)
+    port = until(lambda: re.search(r"^port (\d+)\n", Path(output.name).read_text(), re.MULTILINE))[1]
+    return f"http://127.0.0.1:{port}"
+
+
+def everything_over_http(home, transport="streamableHttp"):
+    """Starts server-everything on loopback, and returns its URL. The other transport is `sse`."""
+    address = _listening(
+        home, "node", "--require", FIXTURES / "listen_on_loopback.cjs", EVERYTHING, transport
+    )
+    return address + ("/sse" if transport == "sse" else "/mcp")
+
+
+def sdk_server_over_http(home, transport="http"):
+    """Starts the server built on the Python SDK, and returns its URL. The other transport is `sse`."""
+    address = _listening(home, sys.executable, FIXTURES / "sdk_server.py", transport)
+    return address + ("/sse" if transport == "sse" else "/mcp")

@@ -1,0 +1,75 @@
+"""A bare client of Pegboard's HTTP listeners, for revisions and requests that the SDK would not send."""
+
+import contextlib
+import json
+import subprocess
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+from support.paths import PEGBOARD
+from support.waiting import PATIENCE, until
+
+
+def http_address(home):
+    return "http://" + urlsplit(until(lambda: (home.status() or {}).get("http_url"))).netloc
+
+
+def new_token(home, name, *flags):
+    return home.cli("token", "create", name, *flags).strip()
+
+
+class HttpClient:
+    def __init__(self, home, url, token):
+        self._home, self._url = home, urlsplit(url)
+        self.headers = {
+            "Authorization": f"Bearer {token}",
+            "Content-Type": "application/json",
+            "Accept": "application/json, text/event-stream",
+        }
+
+    def send(self, body=None, verb="POST", **headers):
+        connection = HTTPConnection(self._url.netloc, timeout=PATIENCE)
+        self._home.cleanup.enter_context(contextlib.closing(connection))
+        sent = {name: value for name, value in (self.headers | headers).items() if value}
+        connection.request(verb, self._url.path, body and json.dumps(body), sent)
+        return connection.getresponse()
+
+    def post(self, method, params=None, **headers):
+        message = {"jsonrpc": "2.0", "method": method, "params": params or {}}
+        return self.send(message if method.startswith("notifications/") else message | {"id": 1}, **headers)
+
+    def request(self, method, **params):
+        return messages(self.post(method, params))[-1]
+
+    def initialize(self, version="2025-11-25"):
+        about = {"name": "wire", "version": "1"}
+        response = self.post(
+            "initialize", {"protocolVersion": version, "capabilities": {}, "clientInfo": about}
+        )
+        reply = messages(response)[-1]
+        self.headers["Mcp-Session-Id"] = response.headers["Mcp-Session-Id"]
+        if version >= "2025-06-18":
+            self.headers["MCP-Protocol-Version"] = version
+        assert self.post("notifications/initialized").status == 202
+        return reply
+
+    def command(self, command, **params):
+        """Runs a command of the API."""
+        return messages(self.send({"command": command, "params": params}))[0]
+
+
+def messages(response):
+    body = response.read().decode()
+    assert response.status == 200, body
+    if response.headers["Content-Type"].startswith("application/json"):
+        return [json.loads(body)]
+    return [
+        json.loads(line[5:]) for line in body.split("\n") if line.startswith("data:") and line[5:].strip()
+    ]
+
+
+def open_window(home):
+    """Starts `pegboard ui`. Returns its process and a client of its API."""
+    process = home.spawn(PEGBOARD, "ui", stdout=subprocess.PIPE)
+    address, token = process.stdout.readline().decode().strip().split("/#token=")
+    return process, HttpClient(home, f"{address}/api/rpc", token)
