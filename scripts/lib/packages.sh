@@ -6,7 +6,9 @@ APP_PACKAGES=(
   libwebkit2gtk-4.1-dev libayatana-appindicator3-dev librsvg2-dev libxdo-dev
 )
 PYTHON_PACKAGES=(python3 python3-venv)
-TEST_PACKAGES=(git xvfb xauth dbus dbus-x11 'webkit2gtk-driver|webkitgtk-webdriver' 'chromium|chromium-browser')
+TEST_PACKAGES=(
+  git xvfb xauth xdotool dbus dbus-x11 'webkit2gtk-driver|webkitgtk-webdriver' 'chromium|chromium-browser'
+)
 
 uses_apt() { has apt-get && has dpkg-query; }
 

@@ -47,6 +47,20 @@ ensure_node() {
   hash -r
 }
 
+ensure_node_22() {
+  is_at_least 22 node && return
+  PATH=$CACHE/node22/bin:$CACHE/node/bin:$PATH
+  hash -r
+  is_at_least 22 node && return
+  if has micromamba; then
+    micromamba create --yes --quiet --prefix "$CACHE/node22" --channel conda-forge nodejs=22
+  else
+    uses_apt || fail "Install Node.js 22 or later, with npm: https://nodejs.org"
+    install_node
+  fi
+  hash -r
+}
+
 # Debian 12 and Ubuntu 24.04 ship Node 18, so the official build goes into our cache folder.
 install_node() (
   case $(uname -m) in

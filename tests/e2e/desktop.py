@@ -31,6 +31,29 @@ def start_desktop(home):
     home.env["DBUS_SESSION_BUS_ADDRESS"] = bus.stdout.readline().decode().strip()
 
 
+def xdotool(home, *args):
+    return subprocess.run(["xdotool", *map(str, args)], env=home.env, capture_output=True, text=True).stdout
+
+
+def native_window(home, title):
+    """The id of a visible window, once there is one."""
+    return until(lambda: xdotool(home, "search", "--onlyvisible", "--name", f"^{title}$").split())[0]
+
+
+def answer_dialog(home, title, *keys, text=""):
+    """Types into a native dialog until it closes. There is no window manager, so it is focused by hand."""
+    dialog = native_window(home, title)
+
+    def is_answered():
+        xdotool(home, "windowfocus", "--sync", dialog)
+        if text:
+            xdotool(home, "key", "ctrl+a", "type", text)
+        xdotool(home, "key", *keys, "sleep", 0.5)
+        return dialog not in xdotool(home, "search", "--onlyvisible", "--name", f"^{title}$").split()
+
+    until(is_answered)
+
+
 class Window:
     def __init__(self, home):
         with socket.create_server(("127.0.0.1", 0)) as spare:
@@ -59,6 +82,9 @@ class Window:
     def click(self, xpath):
         (element,) = until(lambda: self._send("/elements", using="xpath", value=xpath))[0].values()
         self._send(f"/element/{element}/click")
+
+    def go_to(self, view):
+        self.click(f"//nav//button[@aria-label='{view}']")
 
     def text(self, xpath):
         script = "return document.evaluate(arguments[0], document, null, XPathResult.STRING_TYPE).stringValue"

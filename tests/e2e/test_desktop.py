@@ -5,8 +5,9 @@ import sys
 import pytest
 
 from agent import Agent
-from desktop import Tray, Window, start_desktop
+from desktop import Tray, Window, answer_dialog, native_window, start_desktop, xdotool
 from real_servers import EVERYTHING
+from support.paths import PEGBOARD_APP
 from support.waiting import until, until_gone
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="drives WebKitGTK and D-Bus")
@@ -39,7 +40,7 @@ def test_switches_in_the_window_and_the_tray_reach_the_agent_and_the_file(home, 
     window = Window(home)
     assert until(home.status)["host"] == host
     agent, tray = Agent(home), Tray(home, window.app.pid)
-    window.click("//nav//button[@aria-label='Servers']")
+    window.go_to("Servers")
 
     def everywhere(enabled):
         state = "connected" if enabled else "disabled"
@@ -57,15 +58,98 @@ def test_switches_in_the_window_and_the_tray_reach_the_agent_and_the_file(home, 
             everywhere(enabled)
 
 
-def test_an_agent_carries_on_after_the_app_has_quit(home):
+def launch(home, *args):
+    return home.spawn(PEGBOARD_APP, *args)
+
+
+@pytest.fixture
+def desktop(home):
     home.write(home.config, CONFIG)
     start_desktop(home)
-    Window(home)
+
+
+def test_every_view_opens_in_the_real_window(home, desktop):
+    window = Window(home)
+    for view in "Packs Console Snippets Aliases Servers Activity Results Stats Settings".split():
+        window.go_to(view)
+        until(lambda view=view: window.text("//main//h1") == view)
+        assert window.text("//*[@role='alert']") == ""
+
+
+def test_the_window_switches_configs_and_remembers_the_choice(home, desktop):
+    other = home.write(home.project / "onetool.yaml", {"servers": {"probe": home.probe()}})
+    home.cli("--config", other, "run", "1")
+    home.cleanup.callback(home.attempt, "--config", other, "stop")
+    window, agent = Window(home), Agent(home)
+    window.go_to("Settings")
+    window.click("//button[normalize-space()='Switch']")
+    until(lambda: list(Tray(home, window.app.pid).checks()) == ["probe — connected"])
+    assert agent.text(ECHO) == "Echo: x"
+    assert home.status()["host"] == "headless"
+
+    Tray(home, window.app.pid).click("Quit")
+    until_gone([window.app])
+    tray = Tray(home, launch(home).pid)
+    until(lambda: list(tray.checks()) == ["probe — connected"])
+
+
+def test_a_second_launch_goes_to_the_first(home, desktop):
+    first = launch(home)
+    tray = Tray(home, first.pid)
+    other = home.write(home.project / "other.yaml", {"servers": {"probe": home.probe()}})
+    assert launch(home, "--config", other.name).wait() == 0
+    until(lambda: list(tray.checks()) == ["probe — connected"])
+    assert home.status() is None and first.poll() is None
+
+
+def test_start_at_login_adds_and_removes_the_desktops_entry(home, desktop):
+    window = Window(home)
+    window.go_to("Settings")
+    switch, folder = "//*[@role='switch'][@aria-label='Start at login']", home.user / ".config/autostart"
+    window.click(switch)
+    (entry,) = until(lambda: list(folder.glob("*.desktop")))
+    until(lambda: window.text(f"{switch}/@aria-checked") == "true")
+    assert str(PEGBOARD_APP) in entry.read_text() and "--hidden" in entry.read_text()
+    window.click(switch)
+    until(lambda: not entry.exists())
+
+
+def test_the_windows_size_is_remembered(home, desktop):
+    app = launch(home)
+    xdotool(home, "windowsize", "--sync", native_window(home, "Pegboard"), 1000, 640)
+    tray = Tray(home, app.pid)
+    until(lambda: tray.checks() == {"everything — connected": True})
+    tray.click("Quit")
+    assert app.wait() == 0
+    launch(home)
+    until(lambda: "1000x640" in xdotool(home, "getwindowgeometry", native_window(home, "Pegboard")))
+
+
+def test_the_tray_exports_the_report_through_a_native_dialog(home, desktop):
+    tray, report = Tray(home, launch(home).pid), home.project / "report.html"
+    until(lambda: tray.checks() == {"everything — connected": True})
+    home.cli("run", ECHO)
+    tray.click("Export stats")
+    answer_dialog(home, "Save a copy", "Return", text=report)
+    until(lambda: report.exists() and "everything.echo" in report.read_text())
+
+
+@pytest.mark.parametrize("how", ["stop", "tray"])
+def test_an_agent_carries_on_after_the_app_has_quit(home, desktop, how):
+    app = launch(home)
     assert until(home.status)["host"] == "app"
-    agent = Agent(home)
+    agent, tray = Agent(home), Tray(home, app.pid)
     assert agent.text(ECHO) == "Echo: x"
     processes = home.engine_processes()
-    home.cli("stop")
+    if how == "stop":
+        home.cli("stop")
+    else:
+        until(lambda: tray.checks() == {"everything — connected": True})
+        tray.click("Quit")
+        answer_dialog(home, "Quit Pegboard\\?", "Escape")
+        assert home.status()["host"] == "app"
+        tray.click("Quit")
+        answer_dialog(home, "Quit Pegboard\\?", "Return")
     until_gone(processes)
     assert agent.text(ECHO) == "Echo: x"
     assert home.status()["host"] == "headless"

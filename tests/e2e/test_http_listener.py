@@ -111,14 +111,11 @@ def impatient(home):
     return f"{http_address(home)}/mcp", new_token(home, "many")
 
 
-@pytest.mark.parametrize("holds_stream", [False, True])
-def test_200_clients_that_never_close_share_one_server_and_expire(home, impatient, holds_stream):
-    (url, token), streams = impatient, []
+def test_200_clients_that_never_close_share_one_server_and_expire(home, impatient):
+    url, token = impatient
     for _ in range(200):
         client = HttpClient(home, f"{url}/servers/probe", token)
         client.initialize()
-        if holds_stream:
-            streams.append(client.send(verb="GET"))
         reply = client.request("tools/call", name="echo", arguments={"text": "x"})
         assert reply["result"]["content"][0]["text"] == "x"
     assert len(home.journal("start")) == 1

@@ -38,6 +38,7 @@ class Home:
         self.config = self.folder / "pegboard.yaml"
         self.env = {name: text for name, text in os.environ.items() if not name.startswith(PRIVATE_VARIABLES)}
         self.env |= {"PEGBOARD_HOME": str(self.folder), "HOME": str(self.user), "SHELL": "/bin/sh"}
+        self.env["PEGBOARD_KEYCHAIN"] = "off"
         self.flags: list[str] = []
         self.cleanup = contextlib.ExitStack()
         self._started: set[psutil.Process] = set()

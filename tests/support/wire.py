@@ -26,16 +26,21 @@ class WireClient:
             message: Json = json.loads(line)
             if "method" not in message and message.get("id") == request_id:
                 return message
+            if "method" in message and "id" in message:
+                self.on_request(message)
         raise EOFError("The server closed its output")
+
+    def on_request(self, request: Json) -> None:
+        self.send(id=request["id"], error={"code": -32601, "message": "Method not found"})
 
     def request(self, method: str, **params: object) -> Json:
         self._last_id += 1
         self.send(id=self._last_id, method=method, params=params)
         return self.reply_to(self._last_id)
 
-    def initialize(self, version: str = "2025-11-25") -> Json:
+    def initialize(self, version: str = "2025-11-25", capabilities: Json | None = None) -> Json:
         about = {"name": "wire", "version": "1"}
-        reply = self.request("initialize", protocolVersion=version, capabilities={}, clientInfo=about)
+        reply = self.request("initialize", protocolVersion=version, capabilities=capabilities or {}, clientInfo=about)
         self.send(method="notifications/initialized")
         return reply
 

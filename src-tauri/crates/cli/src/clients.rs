@@ -137,6 +137,8 @@ pub fn connect(paths: &Paths, request: &ConnectRequest, yes: bool, format: Forma
     let (file, is_needed) = (plan.change.file.clone(), !plan.change.diff.is_empty());
     if is_needed && format == Format::Table {
         say(format!("{file}\n{}", plan.change.diff))?;
+    } else if is_needed && !yes {
+        complain(format!("{file}\n{}", plan.change.diff));
     }
     if is_needed && !yes && !confirm(&format!("Change {file}?"))? {
         return Ok(());
@@ -149,7 +151,15 @@ pub fn connect(paths: &Paths, request: &ConnectRequest, yes: bool, format: Forma
             .as_ref()
             .map(|backup| format!(" The file as it was is in {backup}."))
             .unwrap_or_default();
+        let remains =
+            moving_in::list_clients().iter().any(|client| client.connected && client.file == change.file);
         match is_needed {
+            true if remains && !request.connect => {
+                format!(
+                    "The pegboard entry that {} had before is back. Disconnect again to remove that too.{backup}",
+                    request.client
+                )
+            }
             true => format!("{} is {state}; restart it to apply that.{backup}", request.client),
             false => format!("{} is already {state}.", request.client),
         }

@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 use pegboard_api::EngineEvent;
@@ -98,7 +97,9 @@ impl Engine {
             workers: Workers::default(),
             gone: self.shutdown.child_token(),
         });
-        self.questions.windows.fetch_add(u64::from(role == Role::Window), Relaxed);
+        if role == Role::Window {
+            self.questions.window_opened();
+        }
         if role != Role::Cli
             && client.exposure == Exposure::Run
             && self.clients.borrow().len() < MAX_WARMED_CLIENTS
@@ -140,7 +141,9 @@ impl Drop for Membership {
         client.gone.cancel();
         client.instances.lock().clear();
         client.subscriptions.lock().clear();
-        engine.questions.windows.fetch_sub(u64::from(client.role == Role::Window), Relaxed);
+        if client.role == Role::Window {
+            engine.questions.window_closed();
+        }
         engine.clients.send_modify(|clients| clients.retain(|other| !Arc::ptr_eq(other, client)));
         engine.announce_client(client);
         if !client.overrides.lock().is_empty() {

@@ -17,7 +17,13 @@ pub fn list_clients() -> Vec<AiClient> {
 
 fn find(paths: &Paths, source: &ImportSource) -> Result<Found> {
     let vault = Vault::new(paths);
-    clients::find(source, &load(&paths.config).config, &|name| vault.get(name))
+    let loaded = load(&paths.config);
+    if let Some(problem) = loaded.diagnostics.first().filter(|_| loaded.broken && paths.config.exists()) {
+        return Err(
+            Error::new(ErrorCode::Conflict, problem.to_string()).hint("Fix the config, then try again.")
+        );
+    }
+    clients::find(source, &loaded.config, &|name| vault.get(name))
 }
 
 pub fn preview_import(paths: &Paths, source: &ImportSource) -> Result<ImportPreview> {

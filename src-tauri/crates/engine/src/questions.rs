@@ -18,7 +18,7 @@ pub struct Questions {
     open: Mutex<BTreeMap<u64, (Question, oneshot::Sender<Value>)>>,
     next_id: AtomicU64,
     /// The number of open windows.
-    pub windows: AtomicU64,
+    windows: AtomicU64,
     events: broadcast::Sender<EngineEvent>,
 }
 
@@ -40,6 +40,17 @@ impl Questions {
             windows: AtomicU64::new(0),
             events,
         })
+    }
+
+    pub fn window_opened(&self) {
+        self.windows.fetch_add(1, Relaxed);
+    }
+
+    /// With the last window, the open questions are cancelled.
+    pub fn window_closed(&self) {
+        if self.windows.fetch_sub(1, Relaxed) == 1 {
+            self.open.lock().clear();
+        }
     }
 
     pub fn can_be_answered(&self) -> bool {

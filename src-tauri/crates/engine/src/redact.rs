@@ -31,7 +31,13 @@ impl Redactor {
             known.extend([secret.to_owned(), escaped(secret), escaped(&escaped(secret)), in_url]);
         }
         if known.len() > before {
-            *matcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&*known).ok();
+            // A DFA, the default, takes quadratic time to build for a long text that repeats itself.
+            let kind = known
+                .iter()
+                .any(|secret| secret.len() > 500)
+                .then_some(aho_corasick::AhoCorasickKind::ContiguousNFA);
+            *matcher =
+                AhoCorasick::builder().kind(kind).match_kind(MatchKind::LeftmostLongest).build(&*known).ok();
         }
     }
 

@@ -20,6 +20,9 @@ type Index = BTreeMap<String, Option<String>>;
 pub struct Vault(PathBuf);
 
 fn keychain(name: &str) -> keyring::Result<keyring::Entry> {
+    if std::env::var("PEGBOARD_KEYCHAIN").is_ok_and(|switch| switch.eq_ignore_ascii_case("off")) {
+        return Err(keyring::Error::NoEntry);
+    }
     keyring::Entry::new(SERVICE, name)
 }
 
@@ -82,9 +85,12 @@ impl Vault {
     /// For the user's own secrets.
     pub fn set(&self, name: &str, value: Option<&str>) -> Result<()> {
         match value {
-            _ if !is_users(name) => {
-                Err(Error::invalid(format!("`{}` cannot name a secret", pegboard_api::text::clip(name, 40)))
-                    .hint("Use up to 200 letters, digits, dots, hyphens and underscores."))
+            _ if !is_users(name) => Err(Error::invalid("That cannot name a secret").hint(
+                "Use up to 200 letters, digits, dots, hyphens and underscores. The value is asked for apart.",
+            )),
+            Some(value) if value.contains('\0') => {
+                Err(Error::invalid("The secret holds a NUL character, which no variable or header can carry")
+                    .hint("Nothing was saved."))
             }
             Some("") => Err(Error::invalid("The secret is empty").hint("Nothing was saved.")),
             Some(value) if value.len() > MAX_SECRET_BYTES => {

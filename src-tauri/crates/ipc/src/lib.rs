@@ -22,6 +22,8 @@ use serde_json::Value;
 pub const PROTOCOL: u32 = 1;
 /// The longest message that an engine reads from a client.
 pub const MAX_REQUEST_BYTES: usize = 16 << 20;
+/// The most messages in one JSON-RPC batch.
+pub const MAX_BATCH: usize = 100;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

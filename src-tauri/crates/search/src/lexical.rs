@@ -12,6 +12,8 @@ const B: f32 = 0.75;
 const FIELD_WEIGHTS: [f32; 3] = [2.0, 1.0, 0.3];
 /// A guess at a misspelt word counts for less than the word.
 const TYPO_WEIGHT: f32 = 0.5;
+/// In a longer query, a word that no tool uses is more likely a real word than a slip.
+const MAX_GUESSED_WORDS: usize = 4;
 
 pub struct Lexical {
     /// For each stem, the documents that hold it and their scores for it.
@@ -73,8 +75,11 @@ impl Lexical {
     /// One score for each document; 0 where it shares no word with the query.
     pub fn scores(&self, query: &str) -> Vec<f32> {
         let (mut scores, mut seen) = (vec![0.0; self.documents], HashSet::new());
-        for word in words_of(query).iter().filter(|word| !words::stop_words().any(|stop| stop == *word)) {
-            let known = self.postings.contains_key(&*self.stemmer.stem(word));
+        let mut query = words_of(query);
+        query.retain(|word| !words::stop_words().any(|stop| stop == word));
+        for word in &query {
+            let known =
+                query.len() > MAX_GUESSED_WORDS || self.postings.contains_key(&*self.stemmer.stem(word));
             let (meant, weight) = if known { (vec![word], 1.0) } else { (self.near(word), TYPO_WEIGHT) };
             for stem in meant.into_iter().map(|word| self.stemmer.stem(word).into_owned()) {
                 let uses = self.postings.get(&stem).filter(|_| seen.insert(stem));

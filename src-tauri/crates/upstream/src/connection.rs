@@ -1,28 +1,25 @@
-//! Requests to one running server: timeouts, cancellation, progress, and the server's questions.
+//! Requests to one running server: rounds of input, forgotten sessions and pages.
 
 use std::collections::HashSet;
+use std::hash::BuildHasher;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
 use std::time::{Duration, Instant};
 
-use futures::StreamExt;
-use futures::stream::FuturesUnordered;
 use parking_lot::Mutex;
-use pegboard_api::{LogKind, VERSION};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::fault::{Fault, METHOD_NOT_FOUND};
 use crate::handshake::Greeting;
-use crate::inbox::{Inbox, Incoming};
-use crate::wire::{Outgoing, Wire};
-use crate::{Caller, Nobody, Progress, Requests};
+use crate::inbox::Inbox;
+use crate::wire::Wire;
+use crate::{Caller, Nobody, Requests};
 
 const MAX_LISTED: usize = 100_000;
 /// How often one call may come back for more input.
 const MAX_ROUNDS: usize = 50;
-const META: &str = "io.modelcontextprotocol";
 
 pub(crate) struct Connection {
     pub wire: Wire,
@@ -37,7 +34,11 @@ pub(crate) struct Connection {
     pub broken: CancellationToken,
     /// Why it broke.
     pub fault: Mutex<Option<Fault>>,
-    next_id: AtomicU64,
+    /// Counts the sessions that have replaced a forgotten one.
+    pub renewals: tokio::sync::watch::Sender<u64>,
+    /// The server's requests that are open, and when the last one was answered.
+    pub questions: Mutex<(usize, Instant)>,
+    pub next_id: AtomicU64,
 }
 
 pub(crate) struct Request<'a> {
@@ -55,23 +56,6 @@ impl<'a> Request<'a> {
     }
 }
 
-/// Tells the server when we stop waiting for its answer.
-struct Outstanding<'a>(&'a Arc<Connection>, u64, bool);
-
-impl Drop for Outstanding<'_> {
-    fn drop(&mut self) {
-        let (connection, id, is_cancellable) = (self.0, self.1, self.2);
-        if connection.inbox.forget(id)
-            && is_cancellable
-            && let Ok(runtime) = tokio::runtime::Handle::try_current()
-        {
-            let (connection, params) =
-                (connection.clone(), json!({"requestId": id, "reason": "The caller stopped waiting"}));
-            runtime.spawn(async move { connection.notify("notifications/cancelled", params).await.is_ok() });
-        }
-    }
-}
-
 impl Connection {
     pub fn new(wire: Wire, inbox: Arc<Inbox>, roots: Option<Value>) -> Self {
         Self {
@@ -84,6 +68,8 @@ impl Connection {
             last_used: Mutex::new(Instant::now()),
             in_flight: TaskTracker::new(),
             fault: Mutex::default(),
+            renewals: Default::default(),
+            questions: Mutex::new((0, Instant::now())),
             next_id: AtomicU64::new(1),
         }
     }
@@ -156,108 +142,6 @@ impl Connection {
         }
     }
 
-    fn meta(&self, id: u64, caller: &dyn Caller, revision: &str) -> Map<String, Value> {
-        let mut meta = Map::from_iter((caller.identity() != 0).then(|| ("progressToken".into(), json!(id))));
-        if crate::handshake::is_stateless(revision) {
-            let mut capabilities = caller.capabilities();
-            if self.roots.is_some() {
-                capabilities["roots"] = json!({});
-            }
-            let keys = [
-                ("protocolVersion", json!(revision)),
-                ("clientInfo", json!({"name": "pegboard", "version": VERSION})),
-                ("clientCapabilities", capabilities),
-                ("logLevel", json!(caller.log_level())),
-            ];
-            meta.extend(
-                keys.into_iter()
-                    .filter(|(_, value)| !value.is_null())
-                    .map(|(key, value)| (format!("{META}/{key}"), value)),
-            );
-        }
-        meta
-    }
-
-    /// One request and its reply. Progress renews the timeout, and time spent on a question does not count.
-    pub async fn exchange(self: &Arc<Self>, request: &Request<'_>, revision: &str) -> Result<Value, Fault> {
-        let &Request { method, timeout, caller, schema, .. } = request;
-        let id = self.next_id.fetch_add(1, Relaxed);
-        let outgoing =
-            Outgoing::request(id, method, &request.params, self.meta(id, caller, revision), revision, schema);
-        let mut incoming = self.inbox.expect(id, caller.identity());
-        let is_cancellable =
-            !matches!(method, "initialize" | "server/discover") && !self.wire.cancels_by_closing(revision);
-        let _outstanding = Outstanding(self, id, is_cancellable);
-        let (mut sending, mut is_sent) = (std::pin::pin!(self.send(outgoing)), false);
-        let (mut answering, mut deadline) = (FuturesUnordered::new(), Instant::now() + timeout);
-        loop {
-            tokio::select! {
-                biased;
-                Some(received) = incoming.recv() => match received {
-                    Incoming::Reply(outcome) => return outcome,
-                    Incoming::Message(message) if message.get("id").is_some() => answering.push(Box::pin(self.respond(message, caller))),
-                    Incoming::Message(mut message) if message["method"] == "notifications/message" => caller.logged(message["params"].take()),
-                    Incoming::Message(message) => {
-                        let step = &message["params"];
-                        deadline = Instant::now() + timeout;
-                        caller.progressed(Progress {
-                            progress: step["progress"].as_f64().unwrap_or_default(),
-                            total: step["total"].as_f64(),
-                            message: step["message"].as_str().map(String::from),
-                        });
-                    }
-                },
-                sent = &mut sending, if !is_sent => is_sent = sent.map(|()| true)?,
-                Some(()) = answering.next() => deadline = Instant::now() + timeout,
-                () = self.inbox.closed.cancelled() => return Err(Fault::Lost("the connection closed".into())),
-                () = tokio::time::sleep_until(deadline.into()), if answering.is_empty() => return Err(Fault::Timeout(timeout)),
-            }
-        }
-    }
-
-    async fn send(&self, outgoing: Outgoing) -> Result<(), Fault> {
-        self.inbox.log.add(LogKind::Sent, &outgoing.body);
-        self.wire.send(outgoing).await
-    }
-
-    pub async fn notify(&self, method: &str, params: Value) -> Result<(), Fault> {
-        let mut message = json!({"jsonrpc": "2.0", "method": method});
-        if !params.is_null() {
-            message["params"] = params;
-        }
-        self.send(Outgoing::other(&message, &self.greeting().revision)).await
-    }
-
-    async fn answer(&self, mut requests: Requests, caller: &dyn Caller) -> Requests {
-        let mut answers = Requests::new();
-        requests.retain(|key, request| {
-            let own = match request["method"].as_str() {
-                Some("ping") => Some(json!({})),
-                Some("roots/list") => self.roots.clone(),
-                _ => None,
-            };
-            own.map(|result| answers.insert(key.clone(), result)).is_none()
-        });
-        if !requests.is_empty() {
-            answers.extend(caller.answer(requests).await);
-        }
-        answers
-    }
-
-    /// Replies to a request that the server sent.
-    pub async fn respond(&self, mut request: Value, caller: &dyn Caller) {
-        let mut reply = json!({"jsonrpc": "2.0", "id": request["id"].take()});
-        let asked = json!({"method": request["method"].take(), "params": request["params"].take()});
-        match self.answer(Requests::from_iter([("only".into(), asked)]), caller).await.remove("only") {
-            Some(result) => reply["result"] = result,
-            None => {
-                reply["error"] =
-                    json!({"code": METHOD_NOT_FOUND, "message": "This client cannot answer that"})
-            }
-        }
-        self.send(Outgoing::other(&reply, &self.greeting().revision)).await.ok();
-    }
-
     /// The items under `key` of every page. Follows any cursor, and stops at one that repeats.
     pub async fn list(
         self: &Arc<Self>,
@@ -266,7 +150,7 @@ impl Connection {
         timeout: Duration,
     ) -> Result<Vec<Value>, Fault> {
         let (mut items, mut cursors, mut params) = (Vec::new(), HashSet::new(), json!({}));
-        let mut last_page = Vec::new();
+        let mut pages = HashSet::new();
         while items.len() < MAX_LISTED && cursors.len() < MAX_LISTED {
             let mut page = match self.request(Request::own(method, params, timeout)).await {
                 Ok(page) if page.is_object() => page,
@@ -280,18 +164,15 @@ impl Connection {
                 Err(fault) => return Err(fault),
             };
             let listed = if let Value::Array(listed) = page[key].take() { listed } else { Vec::new() };
-            // A server that ignores its own cursor gives the same page again.
-            if !listed.is_empty() && listed == last_page {
+            // A server that ignores a cursor gives an earlier page again.
+            if !listed.is_empty() && !pages.insert(pages.hasher().hash_one(&listed)) {
                 break;
             }
-            let cursor = Some(page["nextCursor"].take())
-                .filter(|cursor| !cursor.is_null() && cursors.insert(cursor.to_string()));
-            let Some(cursor) = cursor else {
-                items.extend(listed);
-                break;
-            };
-            items.extend(listed.iter().cloned());
-            (last_page, params) = (listed, json!({"cursor": cursor}));
+            items.extend(listed);
+            match page["nextCursor"].take() {
+                cursor if cursor.is_null() || !cursors.insert(cursor.to_string()) => break,
+                cursor => params = json!({"cursor": cursor}),
+            }
         }
         Ok(items)
     }

@@ -56,8 +56,11 @@ impl Connection {
     pub async fn greet(self: &Arc<Self>, probe_first: bool, timeout: Duration) -> Result<(), Fault> {
         if probe_first {
             match self.discover(PROBE_PATIENCE).await {
-                // Some older servers fail outright on a method that they do not know.
-                Err(fault) if is_refusal(&fault) || fault.status() == Some(500) => {}
+                // Some older servers fail outright, or hang up, on a method that they do not know.
+                Err(fault)
+                    if is_refusal(&fault)
+                        || matches!(fault, Fault::Lost(_))
+                        || fault.status() == Some(500) => {}
                 outcome => return outcome,
             }
         }
@@ -121,6 +124,7 @@ impl Connection {
         if Arc::ptr_eq(stale, &self.greeting()) {
             self.initialize(timeout).await?;
             self.wire.session_renewed();
+            self.renewals.send_modify(|count| *count += 1);
         }
         Ok(())
     }

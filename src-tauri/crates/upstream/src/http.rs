@@ -53,16 +53,19 @@ pub(crate) fn parse_url(url: &str) -> Result<Url, String> {
 }
 
 impl Origin {
-    pub fn new(remote: &Remote, authorizer: Option<Arc<Authorizer>>) -> Result<Self, String> {
+    pub fn new(remote: &Remote, mark: &String, authorizer: Option<Arc<Authorizer>>) -> Result<Self, String> {
         let url = parse_url(&remote.url)?;
         let header = |(name, value): (&String, &String)| {
             let mut value = HeaderValue::try_from(value.trim()).ok()?;
             value.set_sensitive(true);
             Some((HeaderName::try_from(name).ok()?, value))
         };
-        let headers = remote.headers.iter().map(|pair| {
-            header(pair).ok_or_else(|| format!("its header `{}` holds a character that HTTP forbids", pair.0))
-        });
+        let mark_name = crate::ENGINE_HEADER.to_owned();
+        let headers =
+            remote.headers.iter().chain(is_loopback(&url).then_some((&mark_name, mark))).map(|pair| {
+                header(pair)
+                    .ok_or_else(|| format!("its header `{}` holds a character that HTTP forbids", pair.0))
+            });
         // Headers carry secrets, so they follow a redirect only within the origin, and only one that keeps the POST.
         let origin = url.origin();
         let redirects = Policy::custom(move |attempt| {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use pegboard_api::LogKind;
@@ -15,6 +16,11 @@ use crate::wire::decode::{self, Line};
 
 /// Notifications and requests beyond this many unread ones are dropped. A reply never is.
 const BACKLOG: usize = 1024;
+/// How long a call that was given up may still be the one that a server asks about.
+const ABANDONED_FOR: Duration = Duration::from_secs(120);
+const PROTOCOL_KEYS: [&str; 5] = ["id", "result", "error", "method", "params"];
+/// Marks a server's request whose caller has gone, so that nobody else is asked.
+pub(crate) const ORPHANED: &str = "orphaned";
 
 pub(crate) enum Incoming {
     Reply(Result<Value, Fault>),
@@ -24,12 +30,15 @@ pub(crate) enum Incoming {
 
 struct Waiting {
     caller: usize,
+    questions: usize,
     sender: mpsc::Sender<Incoming>,
     reply: mpsc::OwnedPermit<Incoming>,
 }
 
 pub(crate) struct Inbox {
     waiting: Mutex<BTreeMap<u64, Waiting>>,
+    /// The callers of calls that were given up and have had no reply.
+    abandoned: Mutex<BTreeMap<u64, (usize, Instant)>>,
     unclaimed: mpsc::Sender<Value>,
     pub log: Arc<Log>,
     /// Cancelled when nothing more will arrive.
@@ -46,7 +55,13 @@ impl Inbox {
     pub fn new(log: Arc<Log>) -> (Arc<Self>, mpsc::Receiver<Value>) {
         let (unclaimed, receiver) = mpsc::channel(BACKLOG);
         (
-            Arc::new(Self { waiting: Mutex::default(), unclaimed, log, closed: CancellationToken::new() }),
+            Arc::new(Self {
+                waiting: Mutex::default(),
+                abandoned: Mutex::default(),
+                unclaimed,
+                log,
+                closed: CancellationToken::new(),
+            }),
             receiver,
         )
     }
@@ -54,14 +69,29 @@ impl Inbox {
     pub fn expect(&self, id: u64, caller: usize) -> mpsc::Receiver<Incoming> {
         let (sender, receiver) = mpsc::channel(BACKLOG);
         if let Ok(reply) = sender.clone().try_reserve_owned() {
-            self.waiting.lock().insert(id, Waiting { caller, sender, reply });
+            self.waiting.lock().insert(id, Waiting { caller, questions: 0, sender, reply });
         }
         receiver
     }
 
     /// False when its reply has come already.
     pub fn forget(&self, id: u64) -> bool {
-        self.waiting.lock().remove(&id).is_some()
+        let Some(Waiting { caller, .. }) = self.waiting.lock().remove(&id) else { return false };
+        let mut abandoned = self.abandoned.lock();
+        abandoned.retain(|_, (_, since)| since.elapsed() < ABANDONED_FOR);
+        abandoned.extend((caller != 0).then(|| (id, (caller, Instant::now()))));
+        true
+    }
+
+    /// Gives a server's request, left open by the call `from`, to another call of the same caller.
+    pub fn hand_on(&self, mut request: Value, from: u64, caller: usize) {
+        match self.waiting.lock().iter().find(|(id, each)| **id != from && each.caller == caller) {
+            Some((_, heir)) => drop(heir.sender.try_send(Incoming::Message(request))),
+            None => {
+                request[ORPHANED] = true.into();
+                self.unclaimed.try_send(request).ok();
+            }
+        }
     }
 
     pub fn awaits(&self, id: u64) -> bool {
@@ -69,23 +99,25 @@ impl Inbox {
     }
 
     fn settle(&self, id: u64, outcome: Result<Value, Fault>) {
-        if let Some(waiting) = self.waiting.lock().remove(&id) {
-            waiting.reply.send(Incoming::Reply(outcome));
+        let waiting = self.waiting.lock().remove(&id);
+        match waiting {
+            Some(waiting) => drop(waiting.reply.send(Incoming::Reply(outcome))),
+            None => drop(self.abandoned.lock().remove(&id)),
         }
     }
 
     /// `origin` is the request whose response carried it, where the transport can tell.
     pub fn deliver(&self, line: &Line, origin: Option<u64>) {
-        let is_protocol =
-            |message: &Value| ["jsonrpc", "result", "method"].iter().any(|key| message.get(key).is_some());
+        let is_protocol = |message: &Value| {
+            // A server may leave out `jsonrpc`, and its log lines may have an `id` or a `method`.
+            let has_only_its_keys = |keys: &serde_json::Map<_, _>| {
+                keys.len() > 1 && keys.keys().all(|key: &String| PROTOCOL_KEYS.contains(&key.as_str()))
+            };
+            message.get("jsonrpc").is_some() || message.as_object().is_some_and(has_only_its_keys)
+        };
         let messages = match decode::parse(line) {
             Ok(Value::Array(batch)) if batch.iter().any(is_protocol) => batch,
-            Ok(message)
-                if is_protocol(&message)
-                    || (message.get("error").is_some() && message.get("id").is_some()) =>
-            {
-                vec![message]
-            }
+            Ok(message) if is_protocol(&message) => vec![message],
             Err(problem) if let Some(id) = decode::id_of_unusable(&line.bytes) => {
                 self.log.add(LogKind::Received, &line.bytes);
                 return self.settle(id, Err(Fault::Unusable(problem)));
@@ -93,10 +125,7 @@ impl Inbox {
             _ if line.bytes.trim_ascii().is_empty() => return,
             _ => return self.log.add(LogKind::Output, &line.bytes),
         };
-        // A web server's log line may have a `method` too.
-        let is_log_line =
-            messages.iter().all(|message| message.get("jsonrpc").is_none() && message.get("id").is_none());
-        self.log.add(if is_log_line { LogKind::Output } else { LogKind::Received }, &line.bytes);
+        self.log.add(LogKind::Received, &line.bytes);
         for mut message in messages.into_iter().filter(Value::is_object) {
             if message["method"].is_string() {
                 self.route(message, origin);
@@ -110,24 +139,38 @@ impl Inbox {
         }
     }
 
+    /// A pipe does not say which call a message is about, and one client must never get another's.
+    fn likeliest(&self, waiting: &BTreeMap<u64, Waiting>) -> Option<u64> {
+        let calls = || waiting.iter().filter(|(_, each)| each.caller != 0);
+        let (id, chosen) = calls().min_by_key(|(_, each)| each.questions)?;
+        let abandoned = self.abandoned.lock();
+        let recent = abandoned
+            .values()
+            .filter(|(_, since)| since.elapsed() < ABANDONED_FOR)
+            .map(|(caller, _)| *caller);
+        calls()
+            .map(|(_, each)| each.caller)
+            .chain(recent)
+            .all(|caller| caller == chosen.caller)
+            .then_some(*id)
+    }
+
     fn route(&self, message: Value, origin: Option<u64>) {
-        let waiting = self.waiting.lock();
-        // A pipe does not say which call a question is about, and one client must never get another's.
-        let only_caller = || {
-            let mut calls = waiting.values().rev().filter(|each| each.caller != 0);
-            calls.next().filter(|latest| calls.all(|other| other.caller == latest.caller))
-        };
+        let mut waiting = self.waiting.lock();
         let owner = match message["method"].as_str() {
-            Some("notifications/progress") => {
-                number(&message["params"]["progressToken"]).and_then(|id| waiting.get(&id))
-            }
+            Some("notifications/progress") => number(&message["params"]["progressToken"]),
             Some(
                 "notifications/message" | "elicitation/create" | "sampling/createMessage" | "roots/list",
-            ) => origin.and_then(|id| waiting.get(&id)).filter(|each| each.caller != 0).or_else(only_caller),
+            ) => origin
+                .filter(|id| waiting.get(id).is_some_and(|each| each.caller != 0))
+                .or_else(|| self.likeliest(&waiting)),
             _ => None,
         };
-        match owner {
-            Some(owner) => drop(owner.sender.try_send(Incoming::Message(message))),
+        match owner.and_then(|id| waiting.get_mut(&id)) {
+            Some(owner) => {
+                owner.questions += usize::from(message.get("id").is_some());
+                owner.sender.try_send(Incoming::Message(message)).ok();
+            }
             None => drop(self.unclaimed.try_send(message)),
         }
     }

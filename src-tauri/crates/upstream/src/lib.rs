@@ -5,6 +5,7 @@
 mod caller;
 mod connection;
 pub mod environment;
+mod exchange;
 mod fault;
 mod handshake;
 pub mod http;
@@ -45,6 +46,15 @@ pub struct Host {
     /// Empty once every child has ended.
     pub tasks: TaskTracker,
 }
+
+impl Host {
+    /// Sent to servers on loopback as [`ENGINE_HEADER`], so that this very engine can tell that it calls itself.
+    pub fn mark(&self) -> String {
+        format!("{}-{}", self.engine_id, std::process::id())
+    }
+}
+
+pub const ENGINE_HEADER: &str = "pegboard-engine";
 
 /// What servers need from the engine.
 pub trait Owner: Send + Sync {

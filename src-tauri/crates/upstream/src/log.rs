@@ -26,6 +26,8 @@ struct Contents {
     entries: VecDeque<LogEntry>,
     /// One announcement is enough until somebody reads.
     is_announced: bool,
+    /// The number of the entry whose line of stderr has not ended yet.
+    unfinished: Option<u64>,
 }
 
 impl Log {
@@ -34,24 +36,47 @@ impl Log {
     }
 
     pub fn add(&self, kind: LogKind, bytes: &[u8]) {
-        let text =
-            String::from_utf8_lossy(bytes[..bytes.len().min(ENTRY_BYTES)].trim_ascii_end()).into_owned();
-        let at = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as i64);
-        let Contents { stderr, entries, is_announced } = &mut *self.contents.lock();
-        if kind == LogKind::Output {
-            stderr.extend(&bytes[bytes.len().saturating_sub(STDERR_BYTES)..]);
-            stderr.drain(..stderr.len().saturating_sub(STDERR_BYTES));
+        self.push(&mut self.contents.lock(), kind, bytes);
+    }
+
+    /// A line stays one entry however it arrives, or a secret in it could not be masked.
+    pub fn add_stderr(&self, chunk: &[u8]) {
+        let contents = &mut *self.contents.lock();
+        for line in chunk.split_inclusive(|byte| *byte == b'\n') {
+            let begun = contents
+                .unfinished
+                .and_then(|number| contents.entries.iter().rposition(|entry| entry.number == number));
+            match begun.map(|at| &mut contents.entries[at].text) {
+                Some(text) => {
+                    let room = ENTRY_BYTES.saturating_sub(text.len()).min(line.len());
+                    *text += String::from_utf8_lossy(&line[..room]).trim_end_matches(['\r', '\n']);
+                    self.grew(contents, line);
+                }
+                None => contents.unfinished = Some(self.push(contents, LogKind::Output, line)),
+            }
+            contents.unfinished.take_if(|_| line.ends_with(b"\n"));
         }
-        entries.push_back(LogEntry {
-            number: entries.back().map_or(1, |last| last.number + 1),
-            at,
-            kind,
-            text,
-        });
-        entries.drain(..entries.len().saturating_sub(MAX_ENTRIES));
+    }
+
+    fn grew(&self, Contents { stderr, is_announced, .. }: &mut Contents, output: &[u8]) {
+        stderr.extend(&output[output.len().saturating_sub(STDERR_BYTES)..]);
+        stderr.drain(..stderr.len().saturating_sub(STDERR_BYTES));
         if !std::mem::replace(is_announced, true) {
             self.host.owner.logged(&self.server);
         }
+    }
+
+    /// Returns the entry's number.
+    fn push(&self, contents: &mut Contents, kind: LogKind, bytes: &[u8]) -> u64 {
+        let text = String::from_utf8_lossy(&bytes[..bytes.len().min(ENTRY_BYTES)])
+            .trim_end_matches(['\r', '\n'])
+            .into();
+        let at = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as i64);
+        let number = contents.entries.back().map_or(1, |last| last.number + 1);
+        contents.entries.push_back(LogEntry { number, at, kind, text });
+        contents.entries.drain(..contents.entries.len().saturating_sub(MAX_ENTRIES));
+        self.grew(contents, if kind == LogKind::Output { bytes } else { &[] });
+        number
     }
 
     pub fn forget_stderr(&self) {

@@ -203,7 +203,7 @@ impl Supervisor {
         held: &mut Option<Arc<Connection>>,
     ) -> Result<Arc<Connection>, End> {
         let authorizer = self.common.authorizer.lock().clone();
-        let origin = Origin::new(remote, authorizer).map_err(End::Lasting)?;
+        let origin = Origin::new(remote, &self.common.host.mark(), authorizer).map_err(End::Lasting)?;
         let mut first_fault = None;
         for is_sse in [remote.is_sse, !remote.is_sse] {
             let open = async {

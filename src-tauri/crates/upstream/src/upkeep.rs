@@ -79,7 +79,8 @@ impl Supervisor {
                 }
                 Some(mut message) = unclaimed.recv(), if answering.len() < MAX_OPEN_REQUESTS => {
                     if message.get("id").is_some() {
-                        answering.push(connection.respond(message, &*self.common));
+                        let caller: &dyn Caller = if message[crate::inbox::ORPHANED] == true { &crate::Nobody } else { &*self.common };
+                        answering.push(connection.respond(message, caller));
                     } else if message["method"] == "notifications/tools/list_changed" {
                         tools_changed.notify_one();
                     } else {
@@ -143,9 +144,12 @@ impl Supervisor {
         connection: &Arc<Connection>,
         changed: &Notify,
     ) {
-        let mut pause = REFRESH_PAUSE.0;
+        let (mut pause, mut renewals) = (REFRESH_PAUSE.0, connection.renewals.subscribe());
         loop {
-            changed.notified().await;
+            tokio::select! {
+                () = changed.notified() => {}
+                _ = renewals.changed() => {}
+            }
             let last_used = *connection.last_used.lock();
             match self.refresh_tools(connection, launch).await {
                 Ok(true) => {
@@ -167,6 +171,7 @@ impl Supervisor {
 
     async fn follow_resources(&self, launch: &Launch, connection: &Arc<Connection>) {
         let (mut changes, mut told) = (self.followed.subscribe(), BTreeSet::new());
+        let mut renewals = connection.renewals.subscribe();
         loop {
             let wanted = BTreeSet::from_iter(changes.borrow_and_update().keys().cloned());
             if connection.greeting().is_stateless() {
@@ -185,7 +190,10 @@ impl Supervisor {
                     .ok();
             }
             told = wanted;
-            changes.changed().await.ok();
+            tokio::select! {
+                _ = changes.changed() => {}
+                _ = renewals.changed() => told.clear(),
+            }
         }
     }
 }

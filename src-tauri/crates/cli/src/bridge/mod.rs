@@ -100,7 +100,24 @@ impl Bridge<'_> {
         Ok(())
     }
 
+    /// The messages of a batch are answered one by one.
     async fn forward(&mut self, line: Vec<u8>) -> std::io::Result<()> {
+        let batch = line
+            .trim_ascii_start()
+            .starts_with(b"[")
+            .then(|| serde_json::from_slice::<Vec<Value>>(&line).ok())
+            .flatten();
+        let is_usable = |batch: &Vec<Value>| {
+            (1..=pegboard_ipc::MAX_BATCH).contains(&batch.len()) && batch.iter().all(Value::is_object)
+        };
+        let Some(batch) = batch.filter(is_usable) else { return self.forward_one(line).await };
+        for message in batch {
+            self.forward_one(pegboard_ipc::to_line(&message)?).await?;
+        }
+        Ok(())
+    }
+
+    async fn forward_one(&mut self, line: Vec<u8>) -> std::io::Result<()> {
         let (id, method) = match serde_json::from_slice(&line) {
             Ok(Envelope { id, method, .. }) if line.trim_ascii_start().starts_with(b"{") => (id, method),
             _ if line.trim_ascii().is_empty() => return Ok(()),

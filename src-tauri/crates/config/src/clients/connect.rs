@@ -8,9 +8,9 @@ use serde_json::{Map, Value, json};
 
 use super::ENTRY;
 use super::document::Syntax;
-use super::import::{Lookup, blocks, identities, identity_of};
+use super::import::{Lookup, blocks, covers, identities, identity_of};
 use super::table::Client;
-use super::tokens::replace_tokens;
+use super::tokens::within_text;
 use super::translate::is_on;
 use crate::Config;
 use crate::edit::{read_client_file, write_client_file, write_private};
@@ -28,11 +28,14 @@ struct Step {
     path: Vec<String>,
     before: Option<Value>,
     after: Option<Value>,
+    /// An entry that was taken out, as it was written.
+    source: Option<String>,
 }
 
 /// One `connect`: its steps, and the text on either side of them.
 #[derive(Clone, Serialize, Deserialize)]
 struct Record {
+    file: PathBuf,
     steps: Vec<Step>,
     /// None when there was no file.
     before: Option<String>,
@@ -61,8 +64,7 @@ struct File {
 }
 
 impl File {
-    fn open(client: &Client) -> Result<Self> {
-        let path = client.user_file();
+    fn open(path: PathBuf) -> Result<Self> {
         let text = path.exists().then(|| read_client_file(&path)).transpose()?;
         Ok(Self { syntax: Syntax::of(&path), path, text })
     }
@@ -92,11 +94,13 @@ impl File {
     /// Undoes each step that the client or the user has not changed since.
     fn undo(&self, current: &str, record: &Record) -> Result<Option<String>> {
         let mut text = current.to_owned();
-        for Step { path, before, after } in record.steps.iter().rev() {
+        for Step { path, before, after, source } in record.steps.iter().rev() {
             let root = self.value(Some(&text))?;
             let (now, is_ours) = (at(&root, path), path.len() == 2 && path[1] == ENTRY);
             if now != before.as_ref() && (now == after.as_ref() || is_ours) {
-                text = self.set(&text, path, before.as_ref())?;
+                let as_written =
+                    source.as_ref().and_then(|source| self.syntax.set_source(&text, path, source));
+                text = as_written.map_or_else(|| self.set(&text, path, before.as_ref()), Ok)?;
             }
         }
         // The same change made on the text itself also brings back the comments, order and spacing.
@@ -112,7 +116,7 @@ impl File {
 
 impl Connector {
     pub fn describe(client: &Client) -> AiClient {
-        let root = File::open(client).and_then(|file| file.value(file.text.as_deref()));
+        let root = File::open(client.user_file()).and_then(|file| file.value(file.text.as_deref()));
         let all = root.iter().flat_map(|root| blocks(client, root)).flat_map(|(_, _, servers)| servers);
         AiClient {
             id: client.id.into(),
@@ -142,15 +146,21 @@ impl Connector {
         entry
     }
 
-    fn records(&self, client: &Client) -> (PathBuf, Vec<Record>) {
+    /// The file that is connected, even if the client has another by now, and the records of it.
+    fn open(&self, client: &Client) -> Result<(File, PathBuf, Vec<Record>)> {
         let file = self.folder.join(format!("{}.json", client.id));
         let records = std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        (file, records.unwrap_or_default())
+        let records: Vec<Record> = records.unwrap_or_default();
+        Ok((
+            File::open(records.first().map_or_else(|| client.user_file(), |record| record.file.clone()))?,
+            file,
+            records,
+        ))
     }
 
     /// With `config`, also switches off the client's servers that it has and runs.
     pub fn connect(&self, client: &Client, config: Option<&Config>, lookup: Lookup) -> Result<Plan> {
-        let file = File::open(client)?;
+        let (file, records_file, mut records) = self.open(client)?;
         let root = file.value(file.text.as_deref())?;
         let path = |keys: &[&str]| Vec::from_iter(keys.iter().map(|key| (*key).to_owned()));
         let mut wanted = Vec::from_iter(
@@ -163,7 +173,9 @@ impl Connector {
         for (block, project, entries) in blocks(client, &root) {
             for (name, entry) in entries.iter().filter(|(name, entry)| *name != ENTRY && is_on(entry)) {
                 let identity = identity_of(client, entry, project.map(Path::new));
-                if ours.iter().any(|(_, server, other)| server.enabled && Some(other) == identity.as_ref()) {
+                if ours.iter().any(|(_, server, other)| {
+                    server.enabled && covers(server, project) && Some(other) == identity.as_ref()
+                }) {
                     servers.push(name.clone());
                     wanted.push(match client.off_switch {
                         Some((key, off)) => (path(&[&block[..], &[name, key]].concat()), Some(json!(off))),
@@ -172,13 +184,19 @@ impl Connector {
                 }
             }
         }
-        let steps =
-            wanted.into_iter().map(|(path, after)| Step { before: at(&root, &path).cloned(), path, after });
+        let steps = wanted.into_iter().map(|(path, after)| {
+            let source = file
+                .text
+                .as_ref()
+                .filter(|_| after.is_none())
+                .and_then(|text| file.syntax.source(text, &path));
+            Step { before: at(&root, &path).cloned(), path, after, source }
+        });
         let steps = Vec::from_iter(steps.filter(|step| step.before != step.after));
         let edit = |text: String, step: &Step| file.set(&text, &step.path, step.after.as_ref());
         let after = steps.iter().try_fold(file.text.clone().unwrap_or_default(), edit)?;
-        let (records_file, mut records) = self.records(client);
         records.extend((!steps.is_empty()).then(|| Record {
+            file: file.path.clone(),
             steps,
             before: file.text.clone(),
             after: after.clone(),
@@ -187,7 +205,7 @@ impl Connector {
     }
 
     pub fn disconnect(&self, client: &Client) -> Result<Plan> {
-        let (file, (records_file, records)) = (File::open(client)?, self.records(client));
+        let (file, records_file, records) = self.open(client)?;
         let mut text = file.text.clone();
         for record in records.iter().rev() {
             text = text.map(|text| file.undo(&text, record)).transpose()?.flatten();
@@ -214,18 +232,11 @@ impl Plan {
         records: Vec<Record>,
         records_file: PathBuf,
     ) -> Result<Self> {
-        let mut tokens = Vec::new();
-        for text in [&file.text, &new] {
-            let mut root = file.value(text.as_deref())?.as_object().cloned().unwrap_or_default();
-            replace_tokens(&mut root, &mut |_, token| {
-                tokens.push(token.to_owned());
-                String::new()
-            });
-        }
-        let [old_text, new_text] = [&file.text, &new].map(|text| text.as_deref().unwrap_or_default());
-        let patch = diffy::create_patch(old_text, new_text).to_string();
-        let hunks = patch.find("@@").map_or("", |start| &patch[start..]);
-        let diff = tokens.iter().fold(hunks.to_owned(), |diff, token| diff.replace(token, "••••••"));
+        let masked = |text: &Option<String>| {
+            within_text(text.as_deref().unwrap_or_default(), &mut |_, _| "••••••".into())
+        };
+        let patch = diffy::create_patch(&masked(&file.text), &masked(&new)).to_string();
+        let diff = patch.find("@@").map_or("", |start| &patch[start..]).into();
         let change = ClientChange { file: file.path.display().to_string(), diff, servers, backup: None };
         Ok(Self { change, file: file.path, old: file.text, new, records, records_file })
     }

@@ -27,7 +27,11 @@ fn options(is_strict: bool) -> ParseOptions {
 
 impl Syntax {
     pub fn of(file: &Path) -> Self {
-        if file.extension().is_some_and(|ending| ending == "toml") { Self::Toml } else { Self::Json }
+        if file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml")) {
+            Self::Toml
+        } else {
+            Self::Json
+        }
     }
 
     /// The error names the place and quotes nothing, since a line may hold a token.
@@ -50,6 +54,18 @@ impl Syntax {
     pub fn has_trailing_comma(self, text: &str) -> bool {
         self == Self::Json
             && jsonc_parser::parse_to_serde_value::<Option<Value>>(text, &options(true)).is_err()
+    }
+
+    /// The text of the value at `path`, comments included. Only JSON entries are ever taken out.
+    pub fn source(self, text: &str, path: &[String]) -> Option<String> {
+        let root = CstRootNode::parse(text, &options(false)).ok()?.object_value()?;
+        Some(path.iter().try_fold(root, |object, key| object.object_value(key))?.to_string())
+    }
+
+    pub fn set_source(self, text: &str, path: &[String], source: &str) -> Option<String> {
+        let marker = json!("\u{fdd0}");
+        Some(self.set(text, path, Some(&marker))?.replacen(&marker.to_string(), source, 1))
+            .filter(|text| self.parse(text).is_ok())
     }
 
     /// Sets the value at `path`, or removes it. `None` when something on the way is not an object.

@@ -69,6 +69,14 @@ pub(super) fn identities<'a>(config: &'a Config, lookup: Lookup) -> Vec<(&'a Str
         .collect()
 }
 
+/// Whether a server is there for a project, or with none for every project.
+pub(super) fn covers(server: &Server, project: Option<&str>) -> bool {
+    let holds = |folder: &String| {
+        project.is_some_and(|project| Path::new(project).starts_with(crate::variables::expand_home(folder)))
+    };
+    server.projects.is_empty() || server.projects.iter().any(holds)
+}
+
 /// As the config would hold it. A project's program runs in that project.
 pub(super) fn normalize(mut server: Definition, project: Option<&Path>) -> Result<Definition> {
     let is_local = |word: &Value| {
@@ -176,6 +184,12 @@ impl Found {
             .take()
             .zip(project)
             .map(|(folders, folder)| folders.into_iter().chain([folder]).collect());
+        let switched_off = [&same.definition, &definition]
+            .map(|each| each.get("disabled_tools").and_then(Value::as_array).cloned());
+        let switched_off = IndexSet::<Value>::from_iter(switched_off.into_iter().flatten().flatten());
+        same.definition.extend(
+            (!switched_off.is_empty()).then(|| ("disabled_tools".into(), switched_off.into_iter().collect())),
+        );
         let is_on = !same.definition.contains_key("enabled") || !definition.contains_key("enabled");
         same.definition = definition
             .into_iter()
@@ -209,12 +223,34 @@ impl Found {
         root["projects"].as_object().into_iter().flat_map(Map::keys).map(PathBuf::from).collect()
     }
 
+    /// A file of unknown origin may also be only the servers.
+    fn read_unknown(&mut self, source: &str, root: Value) {
+        let root = match blocks(&UNKNOWN, &root).is_empty() {
+            true => json!({"mcpServers": read_pasted(&root.to_string(), "server").unwrap_or_default()}),
+            false => root,
+        };
+        let is_codex = root.get("mcp_servers").is_some();
+        self.read_value(
+            CLIENTS.iter().find(|client| is_codex && client.id == "codex").unwrap_or(&UNKNOWN),
+            source,
+            &root,
+            None,
+        );
+    }
+
     fn read_file(&mut self, client: &Client, file: &Path, project: Option<&Path>) -> Result<Vec<PathBuf>> {
         let source = if client.id.is_empty() { file.display().to_string() } else { client.name.into() };
-        if file.extension().is_none_or(|ending| ending != "yaml" && ending != "yml") {
+        if file
+            .extension()
+            .is_none_or(|ending| !ending.eq_ignore_ascii_case("yaml") && !ending.eq_ignore_ascii_case("yml"))
+        {
             let root = Syntax::of(file)
                 .parse(&read_client_file(file)?)
                 .map_err(|why| Error::invalid(format!("{} {why}", file.display())))?;
+            if client.id.is_empty() {
+                self.read_unknown(&source, root);
+                return Ok(Vec::new());
+            }
             return Ok(self.read_value(client, &source, &root, project));
         }
         let loaded = crate::load(file);
@@ -241,7 +277,12 @@ impl Found {
             let notes = used
                 .map(|name| format!("It takes {name} from that config's secrets or `env`: add it to ours."))
                 .collect();
-            self.add(&source, name, definition(server), None, notes);
+            match normalize(definition(server), file.parent()) {
+                Ok(definition) => self.add(&source, name, definition, None, notes),
+                Err(error) => {
+                    self.problems.push(format!("{source}: {}", error.message.replace("servers.entry", name)))
+                }
+            }
         }
         Ok(Vec::new())
     }
@@ -277,9 +318,13 @@ impl Found {
             (identities(config, lookup), HashSet::<String>::from_iter(config.servers.keys().cloned()));
         let mut claimed = BTreeMap::<String, String>::new();
         for Entry { name, mut definition, sources, projects, notes } in std::mem::take(&mut self.entries) {
+            let is_covered = |server: &Server| match &projects {
+                Some(folders) => folders.iter().all(|folder| covers(server, Some(folder))),
+                None => covers(server, None),
+            };
             let present = existing
                 .iter()
-                .find(|(_, _, other)| *other == identity(&definition))
+                .find(|(_, server, other)| *other == identity(&definition) && is_covered(server))
                 .map(|(name, ..)| (*name).clone());
             let folder = projects.iter().flatten().find_map(|folder| Path::new(folder).file_name()?.to_str());
             let owner = CLIENTS.iter().find(|client| sources.contains(client.name)).map(|client| client.id);
@@ -350,12 +395,17 @@ pub fn find(source: &ImportSource, config: &Config, lookup: Lookup) -> Result<Fo
                 in_project.and_then(|name| file.ancestors().nth(Path::new(name).components().count()));
             found.read_file(client, &file, project)?;
         }
-        (_, Some(text)) => drop(found.read_value(
-            &UNKNOWN,
-            "Pasted text",
-            &json!({"mcpServers": read_pasted(text, "server")?}),
-            None,
-        )),
+        (_, Some(text)) => {
+            let whole_file = [Syntax::Json, Syntax::Toml]
+                .iter()
+                .find_map(|syntax| syntax.parse(text.trim_start_matches('\u{feff}')).ok());
+            let whole_file = whole_file.filter(|root| !blocks(&UNKNOWN, root).is_empty());
+            let root = whole_file.map_or_else(
+                || read_pasted(text, "server").map(|servers| json!({"mcpServers": servers})),
+                Ok,
+            )?;
+            found.read_unknown("Pasted text", root);
+        }
         (None, None) => found.read_installed(source.project.as_deref().map(Path::new)),
     }
     found.name_candidates(config, lookup);

@@ -1,5 +1,8 @@
 //! Tokens that are written out in a server's definition.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde_json::{Map, Value};
 
 /// Shorter values are switches and numbers.
@@ -60,42 +63,74 @@ fn visit(name: &str, value: &mut Value, replace: &mut dyn FnMut(&str, &str) -> S
     }
 }
 
+fn is_token(text: &str) -> bool {
+    text.len() >= MIN_TOKEN_BYTES
+        && !text.contains("${")
+        && !text.starts_with(['/', '~', '.', '$', '{', '[', '-'])
+}
+
+fn without_scheme(text: &str) -> &str {
+    ["Bearer ", "Basic ", "Token "].iter().find_map(|scheme| text.strip_prefix(scheme)).unwrap_or(text)
+}
+
 fn in_text(name: &str, text: &str, replace: &mut dyn FnMut(&str, &str) -> String) -> String {
-    if is_sensitive(name) {
-        let token = ["Bearer ", "Basic ", "Token "]
-            .iter()
-            .find_map(|scheme| text.strip_prefix(scheme))
-            .unwrap_or(text);
-        let is_token =
-            token.len() >= MIN_TOKEN_BYTES && !token.contains("${") && !token.starts_with(['/', '~', '.']);
-        return if is_token {
+    match without_scheme(text) {
+        token if is_sensitive(name) && is_token(token) => {
             [&text[..text.len() - token.len()], &replace(name, token)].concat()
-        } else {
-            text.into()
-        };
+        }
+        _ => within_text(text, replace),
     }
-    let login = text
-        .split_once("://")
-        .and_then(|(_, rest)| rest.split('/').next()?.rsplit_once('@')?.0.split_once(':'));
-    let text = match login {
-        Some((_, password)) => text.replacen(
-            &format!(":{password}@"),
-            &format!(":{}@", in_text("password", password, replace)),
-            1,
-        ),
-        None => text.into(),
-    };
-    let pair = |part: &str| {
-        let body = part.trim_end_matches(['?', '&']);
-        match body.find(['=', ':']).map(|at| (&body[..at], body[at + 1..].trim_start())) {
-            Some((name, value)) if is_sensitive(name) && !name.contains(' ') => {
-                [&body[..body.len() - value.len()], &in_text(name, value, replace), &part[body.len()..]]
-                    .concat()
+}
+
+/// A name and what parts it from its value: in a URL, a command line, a connection string, JSON or TOML.
+static LABEL: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let pattern = r#"(?x)
+        ://[^/:@\s"']+: (?<login>[^/@\s"']+) @
+        | (?: (?<flag>--[\w-]+) (?: \\?["']\s*,\s* | [\ =] ) | (?<name>[\w.-]+) (?:\\?["'])? \ *[=:]\ * ) (?<quote>\\?["'])?"#;
+    Regex::new(pattern).ok()
+});
+
+pub fn within_text(text: &str, replace: &mut dyn FnMut(&str, &str) -> String) -> String {
+    let (mut output, mut copied, mut at) = (String::new(), 0, 0);
+    while let Some(found) = LABEL.as_ref().and_then(|label| label.captures_at(text, at)) {
+        at = found.get_match().end();
+        let (name, token) = match (found.name("login"), found.name("flag").or(found.name("name"))) {
+            (Some(password), _) => ("password", password.range()),
+            (_, Some(name)) if is_sensitive(name.as_str()) => {
+                let start = text.len() - without_scheme(&text[at..]).len();
+                (
+                    name.as_str(),
+                    start
+                        ..start
+                            + value_length(&text[start..], found.name("quote").map(|quote| quote.as_str())),
+                )
             }
-            _ => part.into(),
+            _ => {
+                // The colon of `https:` may begin a login.
+                at -= usize::from(text.as_bytes()[at - 1..].starts_with(b"://"));
+                continue;
+            }
+        };
+        at = at.max(token.end);
+        if is_token(&text[token.clone()]) {
+            output.extend([&text[copied..token.start], &replace(name, &text[token.clone()])]);
+            copied = token.end;
+        }
+    }
+    output + &text[copied..]
+}
+
+fn value_length(text: &str, quote: Option<&str>) -> usize {
+    let mut is_escaped = false;
+    let ends = |&(at, character): &(usize, char)| {
+        let was_escaped = std::mem::replace(&mut is_escaped, false);
+        is_escaped = character == '\\' && !was_escaped;
+        match quote {
+            Some(quote) => character == '\n' || (!was_escaped && text[at..].starts_with(quote)),
+            None => character.is_whitespace() || "&;,\"'\\".contains(character),
         }
     };
-    text.split_inclusive(['?', '&']).map(pair).collect()
+    text.char_indices().find(ends).map_or(text.len(), |(at, _)| at)
 }
 
 #[test]
@@ -103,6 +138,7 @@ fn tokens_are_found_wherever_people_write_them() {
     let server = |secret: &str| {
         serde_json::json!({
             "args": ["--api-key", secret, "--verbose", "public-1", format!("--token={secret}"), format!("Authorization: Bearer {secret}")],
+            "command": format!(r#"run --token {secret} 'User=app;Password={secret};' '{{"apiKey": "{secret}"}}'"#),
             "url": format!("https://me:{secret}@host/mcp?api_key={secret}&mode=public"),
             "env": {"GITHUB_TOKEN": secret, "KEY": "${FROM_ENV}", "SSH_KEY": "~/.ssh/id_rsa", "MODE": "public-2"},
             "auth": {"type": "bearer", "token": secret},
@@ -111,4 +147,15 @@ fn tokens_are_found_wherever_people_write_them() {
     let mut found = server("s3cret-1");
     replace_tokens(found.as_object_mut().unwrap(), &mut |_, token| token.to_uppercase());
     assert_eq!(found, server("S3CRET-1"));
+}
+
+#[test]
+fn any_text_comes_through_whole_around_its_tokens() {
+    let mut random = fastrand::Rng::with_seed(8);
+    for _ in 0..3000 {
+        let pieces =
+            ["key", "--token", "=", ":", "://", "@", "\"", "\\", " ", ",", "é", "secret-1", "Bearer "];
+        let text = String::from_iter((0..random.usize(..12)).map(|_| pieces[random.usize(..pieces.len())]));
+        assert_eq!(within_text(&text, &mut |_, token| token.into()), text);
+    }
 }

@@ -167,8 +167,19 @@ pub fn translate(client: &Client, entry: &Value) -> Result<Translation, &'static
             "Its list of allowed tools does not carry over: switch the others off in Packs.",
         ),
     ];
-    let notes =
-        notes.into_iter().filter(|(keys, _)| !get(keys).is_null()).map(|(_, note)| note.into()).collect();
+    let notes = notes.into_iter().filter(|(keys, _)| !get(keys).is_null()).map(|(_, note)| note.into());
+    let text = server.to_string();
+    let unknown = ["${workspaceFolderBasename", "${config:", "${command:", "{file:"]
+        .into_iter()
+        .filter(|form| text.contains(form));
+    let notes = notes
+        .chain(unknown.map(|form| format!("Pegboard does not know {form}…}}: write the value in its place.")))
+        .chain(
+            get(&["env", "environment"])
+                .is_array()
+                .then(|| "Its env is a list, which is not read: write it as a map.".into()),
+        )
+        .collect();
     Ok(Translation { definition: without_nulls(server), notes })
 }
 

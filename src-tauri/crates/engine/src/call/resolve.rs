@@ -105,7 +105,7 @@ impl Run {
     /// The same, once servers that have only just been started have listed their tools.
     pub async fn settled_packs<'s>(&self, snapshot: &'s Snapshot) -> Vec<&'s Pack> {
         let packs = self.packs(snapshot);
-        join_all(packs.iter().map(|pack| pack.learn_tools(SETTLE_PATIENCE))).await;
+        join_all(packs.iter().map(|pack| pack.learn_tools(&self.client, SETTLE_PATIENCE))).await;
         packs
     }
 }

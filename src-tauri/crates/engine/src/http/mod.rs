@@ -7,6 +7,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -133,6 +134,18 @@ async fn handle(State(listener): State<Arc<Listener>>, request: Request) -> Resp
             "Add the host's name to http.allowed_hosts.",
         );
     }
+    if request
+        .headers()
+        .get(pegboard_upstream::ENGINE_HEADER)
+        .is_some_and(|mark| *mark == engine.servers_host.mark())
+    {
+        return refuse(
+            StatusCode::CONFLICT,
+            ErrorCode::Conflict,
+            "Pegboard cannot be a server in its own config",
+            "Remove that server.",
+        );
+    }
     let Some(token) = Tokens::new(&engine.paths).find(bearer(request.headers())) else {
         return refuse(
             StatusCode::UNAUTHORIZED,
@@ -197,7 +210,44 @@ async fn handle(State(listener): State<Arc<Listener>>, request: Request) -> Resp
             "Close some, or wait for http.session_timeout.",
         );
     }
+    // Later revisions name themselves in a header, and have no batches.
+    let revision = request.headers().get("mcp-protocol-version");
+    if request.method() == "POST" && revision.is_none_or(|revision| revision == "2025-03-26") {
+        return with_batches(&service, request).await;
+    }
     service.handle(request).await.into_response()
+}
+
+/// rmcp takes one message at a time. A batch is answered with one stream that holds the events of them all.
+async fn with_batches(
+    service: &StreamableHttpService<AgentServer, LocalSessionManager>,
+    request: Request,
+) -> Response {
+    let (head, body) = request.into_parts();
+    let Ok(body) = axum::body::to_bytes(body, MAX_REQUEST_BYTES).await else {
+        return StatusCode::PAYLOAD_TOO_LARGE.into_response();
+    };
+    let alone =
+        async |body: Body| service.handle(Request::from_parts(head.clone(), body)).await.into_response();
+    let batch = serde_json::from_slice::<Vec<serde_json::Value>>(&body).ok();
+    let Some(batch) = batch.filter(|batch| (1..=pegboard_ipc::MAX_BATCH).contains(&batch.len())) else {
+        return alone(body.into()).await;
+    };
+    let mut streams = Vec::new();
+    for message in batch {
+        match alone(message.to_string().into()).await {
+            accepted if accepted.status() == StatusCode::ACCEPTED => {}
+            answered if answered.status() == StatusCode::OK => {
+                streams.push(answered.into_body().into_data_stream())
+            }
+            refused => return refused,
+        }
+    }
+    if streams.is_empty() {
+        return StatusCode::ACCEPTED.into_response();
+    }
+    ([(header::CONTENT_TYPE, "text/event-stream")], Body::from_stream(futures::stream::select_all(streams)))
+        .into_response()
 }
 
 impl Listener {

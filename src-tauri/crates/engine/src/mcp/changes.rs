@@ -19,6 +19,12 @@ pub fn is_wanted(params: &Value, level: &str) -> bool {
     params["level"].as_str().and_then(rank) >= rank(level)
 }
 
+/// A server may report a change to a part of the resource that is followed.
+fn is_within(uri: &str, followed: &str) -> bool {
+    uri.strip_prefix(followed)
+        .is_some_and(|rest| rest.is_empty() || followed.ends_with('/') || rest.starts_with(['/', '?', '#']))
+}
+
 /// What the client's list of tools is made of, and which servers it has.
 fn fingerprint(engine: &Engine, client: &Client) -> (String, Vec<String>) {
     if client.exposure == Exposure::Run {
@@ -36,6 +42,7 @@ fn fingerprint(engine: &Engine, client: &Client) -> (String, Vec<String>) {
 pub fn announce<'a, F: Future + Send>(
     engine: &'a Engine,
     client: &'a Client,
+    listened_for: &'a [String],
     send: impl Fn(ServerNotification) -> F + Send + 'a,
 ) -> impl Future<Output = ()> + Send + 'a {
     let (mut events, mut notices) = (engine.events.subscribe(), engine.notices.subscribe());
@@ -57,7 +64,7 @@ pub fn announce<'a, F: Future + Send>(
                         "notifications/prompts/list_changed" | "notifications/resources/list_changed" => true,
                         "notifications/resources/updated" => {
                             let uri = params["uri"].as_str().unwrap_or_default();
-                            client.subscriptions.lock().keys().any(|followed| uri.starts_with(followed))
+                            client.subscriptions.lock().keys().chain(listened_for).any(|followed| is_within(uri, followed))
                         }
                         // With instances, a stray log message may be about another client's work.
                         "notifications/message" => is_wanted(&params, &client.log_level.lock()) && direct::is_shared(engine, &server),

@@ -52,17 +52,40 @@ fn public_name(client: &Client, snapshot: &Snapshot, server: &str, name: &str) -
     format!("{}_{hash}", &valid[..valid.len().min(MAX_NAME_BYTES - hash.len() - 1)])
 }
 
+/// Clients refuse a whole list for one schema whose top level has the wrong shape.
+fn mended(schema: &Value) -> Value {
+    let is_usable = |(key, value): &(&String, &Value)| match key.as_str() {
+        "properties" => value.is_object(),
+        "required" => value.as_array().is_some_and(|names| names.iter().all(Value::is_string)),
+        _ => true,
+    };
+    let mut schema: Value = schema
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(is_usable)
+        .map(|(key, value)| (key, value.clone()))
+        .collect();
+    for property in
+        schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flat_map(Map::values_mut)
+    {
+        if !property.is_object() {
+            *property = if *property == false { json!({"not": {}}) } else { json!({}) };
+        }
+    }
+    schema
+}
+
 fn listed(
     name: String,
     ToolDefinition { description, input_schema, output_schema, annotations, extras, .. }: &ToolDefinition,
 ) -> Value {
     let mut tool = json!(extras);
-    (tool["name"], tool["inputSchema"]) = (json!(name), input_schema.clone());
-    // Clients refuse a whole list for one schema without this.
+    (tool["name"], tool["inputSchema"]) = (json!(name), mended(input_schema));
     tool["inputSchema"]["type"] = "object".into();
     let optional = [
         ("description", json!(description)),
-        ("outputSchema", json!(output_schema)),
+        ("outputSchema", json!(output_schema.as_ref().map(mended))),
         ("annotations", json!(annotations)),
     ];
     optional.into_iter().filter(|(_, value)| !value.is_null()).for_each(|(key, value)| tool[key] = value);
@@ -72,7 +95,7 @@ fn listed(
 impl Run {
     async fn exposed<'s>(&self, snapshot: &'s Snapshot) -> Vec<Exposed<'s>> {
         let servers = exposed(&self.engine, &self.client, snapshot);
-        join_all(servers.iter().map(|(_, server)| server.upstream.learn_tools(SETTLE_PATIENCE))).await;
+        join_all(servers.iter().map(|(pack, _)| pack.learn_tools(&self.client, SETTLE_PATIENCE))).await;
         servers
     }
 

@@ -132,6 +132,7 @@ pub async fn carry_out<F: Future<Output = Outcome> + Send + 'static>(
             biased;
             outcome = &mut work.future => break outcome,
             Some(signal) = work.signals.recv() => match signal {
+                Signal::Ask(_, sender) if sender.is_closed() => {}
                 Signal::Ask(mut requests, sender) => {
                     requests.values_mut().for_each(|request| engine.redactor.value(request));
                     if is_stateless {

@@ -91,13 +91,11 @@ impl AgentServer {
         self.masked(carry_out(&self.member(), &context, round, work).await)
     }
 
-    async fn follow(&self, uri: &str) {
+    async fn follow(&self, uri: &str) -> Vec<pegboard_upstream::Subscription> {
         let (run, member) = (self.quiet_run(), self.member());
         let snapshot = run.snapshot();
         let owners = run.resource_owners(&snapshot, uri).await;
-        let subscriptions =
-            owners.iter().map(|server| server.upstream_for(&member.client).subscribe(uri)).collect();
-        member.client.subscriptions.lock().insert(uri.into(), subscriptions);
+        owners.iter().map(|server| server.upstream_for(&member.client).subscribe(uri)).collect()
     }
 }
 
@@ -144,7 +142,7 @@ impl ServerHandler for AgentServer {
         let member = self.member();
         let (engine, client) = (member.engine.clone(), member.client.clone());
         tokio::spawn(async move {
-            let announcing = changes::announce(&engine, &client, |notification| {
+            let announcing = changes::announce(&engine, &client, &[], |notification| {
                 context.peer.send_notification(notification)
             });
             client.gone.run_until_cancelled(announcing).await
@@ -158,24 +156,22 @@ impl ServerHandler for AgentServer {
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
         let (member, uris) =
             (self.member(), context.accepted().resource_subscriptions.clone().unwrap_or_default());
-        let announcing = changes::announce(&member.engine, &member.client, |notification| {
+        let announcing = changes::announce(&member.engine, &member.client, &uris, |notification| {
             context.sink().send(notification)
         });
-        for uri in &uris {
-            self.follow(uri).await;
-        }
+        let _subscriptions = futures::future::join_all(uris.iter().map(|uri| self.follow(uri))).await;
         tokio::select! {
             () = announcing => {}
             () = context.cancelled() => {}
             () = member.client.gone.cancelled() => {}
         }
-        member.client.subscriptions.lock().retain(|uri, _| !uris.contains(uri));
         Ok(())
     }
 
     async fn subscribe(&self, request: SubscribeRequestParams, _: Context) -> Result<(), ErrorData> {
         if self.is_direct() {
-            self.follow(&request.uri).await;
+            let subscriptions = self.follow(&request.uri).await;
+            self.member().client.subscriptions.lock().insert(request.uri, subscriptions);
         }
         Ok(())
     }

@@ -92,9 +92,10 @@ impl Pack {
     }
 
     /// The same, only for a server whose tools have never been seen.
-    pub async fn learn_tools(&self, patience: std::time::Duration) {
-        if let Some(server) = &self.server {
-            server.upstream.learn_tools(patience).await;
+    pub async fn learn_tools(&self, client: &Client, patience: std::time::Duration) {
+        if let Some(server) = self.server.as_ref().filter(|server| server.upstream.known().revision.is_none())
+        {
+            server.upstream_for(client).learn_tools(patience).await;
         }
     }
 

@@ -111,8 +111,10 @@ fn listen(
     let (sender, callbacks) = mpsc::channel(1);
     let visit = async move |Query(query): Query<HashMap<String, String>>| {
         let (page, written) = oneshot::channel();
-        let is_ours = query.get("state") == state.as_ref() && sender.try_send((query, page)).is_ok();
-        match written.await.ok().filter(|_| is_ours) {
+        Some((query, page))
+            .filter(|(query, _)| query.get("state") == state.as_ref())
+            .map(|visit| sender.try_send(visit).is_ok());
+        match written.await.ok() {
             Some(text) => (StatusCode::OK, text),
             None => (StatusCode::BAD_REQUEST, "This is not the login that Pegboard is waiting for.".into()),
         }

@@ -9,6 +9,8 @@ use tokio::io::{AsyncBufRead, AsyncBufReadExt};
 const MAX_MESSAGE_BYTES: usize = 600 << 20;
 /// How much of each end of an unusable message is searched for its id.
 const EDGE_BYTES: usize = 128;
+/// How many places in a line are tried as the start of a message.
+const MAX_STARTS: usize = 4;
 
 #[derive(Default)]
 pub struct Line {
@@ -52,11 +54,15 @@ pub fn parse(line: &Line) -> Result<Value, String> {
     serde_json::from_slice(&line.bytes).or_else(|error| {
         let text = String::from_utf8_lossy(&line.bytes);
         // A BOM, or a banner without a newline, may come first.
-        let message =
-            text.find('{').filter(|_| text.contains("\"jsonrpc\"")).map(|start| repair(&text[start..]));
-        message
-            .and_then(|message| serde_json::from_str(&message).ok())
-            .ok_or_else(|| format!("The server's reply is not valid MCP: {error}"))
+        let starts = text
+            .match_indices('{')
+            .map(|(start, _)| start)
+            .filter(|start| text[start + 1..].trim_start().starts_with('"'));
+        let messages = starts
+            .take(MAX_STARTS)
+            .filter_map(|start| serde_json::from_str::<Value>(&repair(&text[start..])).ok());
+        let message = messages.take(1).find(|message| message.get("jsonrpc").is_some());
+        message.ok_or_else(|| format!("The server's reply is not valid MCP: {error}"))
     })
 }
 

@@ -22,7 +22,18 @@ pub struct Event {
 
 impl Events {
     pub fn of(response: reqwest::Response) -> Self {
-        Self(Box::pin(StreamReader::new(response.bytes_stream().map_err(io::Error::other))))
+        // A line may end in CR, LF or both.
+        let mut after_return = false;
+        let with_newlines = response.bytes_stream().map_ok(move |chunk| {
+            if !after_return && memchr::memchr(b'\r', &chunk).is_none() {
+                return chunk;
+            }
+            let kept = chunk
+                .iter()
+                .filter(|byte| !(std::mem::replace(&mut after_return, **byte == b'\r') && **byte == b'\n'));
+            Vec::from_iter(kept.map(|byte| if *byte == b'\r' { b'\n' } else { *byte })).into()
+        });
+        Self(Box::pin(StreamReader::new(with_newlines.map_err(io::Error::other))))
     }
 
     /// The last one counts even without its blank line.

@@ -50,10 +50,11 @@ pub fn annotated(schema: &Value) -> Option<Vec<(Vec<&str>, String)>> {
     while let Some((path, part)) = open.pop() {
         if let Some(name) = part.get(ANNOTATION) {
             let name = HeaderName::try_from(name.as_str()?).ok()?.to_string();
-            let is_primitive =
-                |kind: &Value| matches!(kind.as_str(), Some("string" | "integer" | "boolean" | "null"));
+            let is_primitive = |kind: &Value| matches!(kind.as_str(), Some("string" | "integer" | "boolean"));
             let kinds = part["type"].as_array().map_or(std::slice::from_ref(&part["type"]), Vec::as_slice);
-            if !kinds.iter().all(is_primitive) || found.iter().any(|(_, other)| *other == name) {
+            let is_usable = kinds.iter().any(is_primitive)
+                && kinds.iter().all(|kind| is_primitive(kind) || kind == "null");
+            if !is_usable || found.iter().any(|(_, other)| *other == name) {
                 return None;
             }
             found.push((path.clone(), name));

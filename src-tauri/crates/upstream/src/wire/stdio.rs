@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use pegboard_api::LogKind;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::Command;
 use tokio::sync::mpsc;
@@ -47,9 +46,9 @@ pub(crate) fn spawn(program: &Program, host: &Host, inbox: &Arc<Inbox>) -> Resul
     let (readers, log) = (TaskTracker::new(), inbox.log.clone());
     log.forget_stderr();
     readers.spawn(async move {
-        let mut chunk = vec![0; 2048];
+        let mut chunk = vec![0; 8192];
         while let Ok(length @ 1..) = stderr.read(&mut chunk).await {
-            log.add(LogKind::Output, &chunk[..length]);
+            log.add_stderr(&chunk[..length]);
         }
     });
     let (mut stdout, inbox, closed) =

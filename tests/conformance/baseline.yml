@@ -1,0 +1,3 @@
+# Checks that are expected to fail, each with its reason.
+server: []
+client: []
