@@ -1,4 +1,4 @@
-"""The tools, prompts and resources that the suite's scenarios describe, where a result depends on the request alone."""
+"""What the suite's scenarios describe, where a result depends on the request alone."""
 
 import json
 from collections.abc import Callable

@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import cast
 from urllib.parse import urlsplit
 
 import yaml
 
-from support.home import Home
+from support.home import Home, Json
 from support.waiting import until
 
 HERE = Path(__file__).parent
@@ -56,7 +57,7 @@ def subject(leg: str, revision: str) -> Iterator[list[str]]:
         fixture = {"command": sys.executable, "args": [str(HERE / "server.py"), revision]}
         home.configure(servers={"fixture": fixture}, http={"listen": "127.0.0.1:0"})
         home.settle()
-        url = until(lambda: until(home.status)["http_url"])
+        url = until(lambda: (home.status() or {}).get("http_url"))
         with token_adder(url, home.cli("token", "create", "suite").strip()) as relay:
             yield ["--url", f"http://localhost:{relay.server_port}/mcp/servers/fixture"]
             relay.shutdown()
@@ -64,7 +65,7 @@ def subject(leg: str, revision: str) -> Iterator[list[str]]:
 
 def run(leg: str, revision: str, only: str | None) -> bool:
     """One scenario at a time, since the suite would start every client at once."""
-    required = yaml.safe_load((SUITE / f"requirements/{revision}.yaml").read_text())[leg]
+    required = cast(Json, yaml.safe_load((SUITE / f"requirements/{revision}.yaml").read_text()))[leg]
     scenarios, failed = [only] if only else required, []
     with subject(leg, revision) as target:
         for scenario in scenarios:

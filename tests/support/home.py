@@ -62,7 +62,7 @@ class Home:
     def write(self, name: str | Path, content: str | bytes | Json) -> Path:
         """Writes a file, by default beside the config. A dict becomes YAML."""
         if isinstance(content, dict):
-            content = yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
+            content = str(yaml.safe_dump(content, sort_keys=False, allow_unicode=True))
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)

@@ -40,7 +40,9 @@ class WireClient:
 
     def initialize(self, version: str = "2025-11-25", capabilities: Json | None = None) -> Json:
         about = {"name": "wire", "version": "1"}
-        reply = self.request("initialize", protocolVersion=version, capabilities=capabilities or {}, clientInfo=about)
+        reply = self.request(
+            "initialize", protocolVersion=version, capabilities=capabilities or {}, clientInfo=about
+        )
         self.send(method="notifications/initialized")
         return reply
 

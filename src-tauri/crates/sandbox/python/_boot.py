@@ -48,7 +48,7 @@ class Discard(Output):
 
 
 def round(number: "Any", ndigits: "Any" = None) -> "Any":
-    """RustPython scales a float before rounding it, which turns 2.675 (a little less, in binary) into 2.68."""
+    """RustPython scales a float first, which rounds 2.675 (a little less, in binary) up."""
     if type(number) is float and type(ndigits) is int and 0 <= ndigits < 400:
         return float(f"{number:.{ndigits}f}")
     return scaled_round(number, ndigits)

@@ -5,6 +5,9 @@ import json
 import _pegboard
 from _values import ToolError, as_argument
 
+# The engine sends only valid JSON, so the checks around it in `json.loads` would be wasted on every call.
+_decoder = json.JSONDecoder()
+
 
 def _tool_error(error: dict[str, str]) -> ToolError:
     return ToolError(error["message"], error["code"], error.get("details"), error.get("hint"))
@@ -22,7 +25,7 @@ class Tool:
         text, errors = _pegboard.call(self._name, _pegboard.compact_json((args, kwargs), _argument, True))
         if text is None:
             raise _tool_error(json.loads(errors or ""))
-        value = json.loads(text)
+        value = _decoder.raw_decode(text.lstrip() if text[0].isspace() else text)[0]
         if errors is not None:
             for index, error in json.loads(errors):
                 value[index] = _tool_error(error)
