@@ -105,12 +105,17 @@ const STALE_AFTER: Record<Exclude<EngineEvent["type"], "resync">, Command[]> = {
     "read_config_files",
     "check_config_file",
     "model_status",
+    "list_secrets",
+    "preview_import",
   ],
   // An agent's overrides leave with it.
-  clients_changed: ["status", "list_servers", "list_configs"],
+  clients_changed: ["status", "list_servers", "list_configs", "list_clients"],
   history_changed: ["list_runs", "dashboard"],
   results_changed: ["list_results"],
   search_changed: ["model_status", "search_tools"],
+  questions_changed: ["list_questions"],
+  // The views that show these listen for themselves.
+  server_logged: [],
   run_progress: [],
 };
 

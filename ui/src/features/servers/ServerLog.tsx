@@ -9,6 +9,8 @@ const SILENCE = {
   starting: "Waiting for the server to answer…",
   failed: "The server wrote nothing. Edit it to check its command or address.",
   connected: "The server has written nothing so far.",
+  idle: "The server starts at its first call.",
+  needs_login: "The server has written nothing so far.",
   disabled: "",
 };
 
