@@ -1,7 +1,16 @@
 import { rememberedStore } from "../lib/store";
 
 export type ViewId =
-  "packs" | "console" | "snippets" | "aliases" | "servers" | "activity" | "results" | "stats" | "settings";
+  | "start"
+  | "packs"
+  | "console"
+  | "snippets"
+  | "aliases"
+  | "servers"
+  | "activity"
+  | "results"
+  | "stats"
+  | "settings";
 
 /** Empty on a first start. */
 export const viewId = rememberedStore("view", (saved) => saved ?? "");

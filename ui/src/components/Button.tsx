@@ -2,7 +2,8 @@ import { Button as BaseButton } from "@base-ui/react/button";
 import type { LucideIcon } from "lucide-react";
 import type { ComponentProps } from "react";
 
-export interface ButtonProps extends Pick<ComponentProps<"button">, "onClick" | "disabled" | "title"> {
+export interface ButtonProps
+  extends Pick<ComponentProps<"button">, "onClick" | "disabled" | "title" | "type" | "aria-label"> {
   label: string;
   icon?: LucideIcon;
   /** `icon` shows the icon alone, with the label as its tooltip. */

@@ -1,14 +1,16 @@
 import { type ReactNode, useLayoutEffect, useRef } from "react";
+import { Form } from "./Form";
 
 interface Props {
   label: string;
   className: string;
   onClose(): void;
+  onSubmit?(): void;
   children: ReactNode;
 }
 
 /** A modal for as long as it is mounted. The browser traps the focus, and gives it back at once on closing. */
-export function Dialog({ label, className, onClose, children }: Props) {
+export function Dialog({ label, className, onClose, onSubmit, children }: Props) {
   const ref = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const dialog = ref.current;
@@ -22,7 +24,13 @@ export function Dialog({ label, className, onClose, children }: Props) {
       onCancel={onClose}
       onPointerDown={(event) => event.target === event.currentTarget && onClose()}
     >
-      <div className={className}>{children}</div>
+      {onSubmit ? (
+        <Form className={className} onSubmit={onSubmit}>
+          {children}
+        </Form>
+      ) : (
+        <div className={className}>{children}</div>
+      )}
     </dialog>
   );
 }

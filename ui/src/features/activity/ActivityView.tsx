@@ -13,6 +13,9 @@ import { splitShare } from "../../components/Split";
 import { formatCount } from "../../lib/format";
 import { useStore } from "../../lib/store";
 import { useDebounced } from "../../lib/useDebounced";
+import { QuestionDock } from "../questions/QuestionDock";
+import { AwaitingAgent } from "../start/AwaitingAgent";
+import { awaitsAgent } from "../start/state";
 import { RunPane } from "./RunPane";
 import { RunRow } from "./RunRow";
 import { chosenRun, failedOnly, runClient, runText } from "./state";
@@ -23,6 +26,15 @@ const share = splitShare("activity", 32);
 const OUTCOMES = { all: "All", failed: "Failed" };
 
 export function ActivityView() {
+  return (
+    <QuestionDock>
+      {useStore(awaitsAgent) && <AwaitingAgent />}
+      <History />
+    </QuestionDock>
+  );
+}
+
+function History() {
   const text = useDebounced(useStore(runText).trim());
   const client = useStore(runClient);
   const failed_only = useStore(failedOnly);

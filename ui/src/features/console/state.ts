@@ -1,7 +1,7 @@
 import { openView } from "../../app/navigation";
 import { configStore, perConfig, rememberedStore } from "../../lib/store";
 
-const FIRST_EXAMPLE = `# Plain Python, with every tool in reach.
+export const FIRST_EXAMPLE = `# Plain Python, with every tool in reach.
 # The last expression is the result.
 from collections import Counter
 

@@ -9,10 +9,10 @@ import { Section } from "../../components/Section";
 import { Segments } from "../../components/Segments";
 import { Select } from "../../components/Select";
 import { indentJson } from "../../lib/json";
+import { asObject } from "../../lib/shapes";
 import { configStore, useStore } from "../../lib/store";
 import { unquote } from "../run/excerpts";
 import {
-  asObject,
   type Fields,
   fieldsToJson,
   fieldToJson,

@@ -1,5 +1,6 @@
-import type { JsonValue, ParameterView } from "../../api/generated";
+import type { ParameterView } from "../../api/generated";
 import { isJson, type JsonNode, parseJson, writeJson } from "../../lib/json";
+import { asList, asObject, asText } from "../../lib/shapes";
 
 /** What is typed into each parameter's field. An empty one is left out of the call. */
 export type Fields = ReadonlyMap<string, string>;
@@ -14,15 +15,13 @@ export interface Shape {
   default?: string;
 }
 
-export function asObject(value: JsonValue | undefined): { [key: string]: JsonValue | undefined } {
-  return typeof value === "object" && value !== null && !Array.isArray(value) ? value : {};
-}
-
 export function shapeOf(parameter: ParameterView): Shape {
   const schema = asObject(parameter.schema);
   // Optional parameters are often written as "this or null".
   const union = schema.anyOf ?? schema.oneOf;
-  const variants = (Array.isArray(union) ? union.map(asObject) : []).filter(({ type }) => type !== "null");
+  const variants = asList(union)
+    .map(asObject)
+    .filter(({ type }) => type !== "null");
   const {
     type,
     enum: listed,
@@ -35,7 +34,7 @@ export function shapeOf(parameter: ParameterView): Shape {
   return {
     type: only,
     choices: Array.isArray(choices) ? choices.map((choice) => JSON.stringify(choice)) : [],
-    description: typeof description === "string" ? description : "",
+    description: asText(description),
     default: fallback === undefined || fallback === null ? undefined : JSON.stringify(fallback),
   };
 }

@@ -6,7 +6,7 @@ export function MediaItem({ media: { mime_type: type, data } }: { media: Media }
   const source = `data:${essence};base64,${data}`;
   return (
     <figure className="media">
-      {kind === "image" && <img src={source} alt="Returned by the run" />}
+      {kind === "image" && <img src={source} alt="Returned by the server" />}
       {/* biome-ignore lint/a11y/useMediaCaption: tools send no captions. */}
       {kind === "audio" && <audio src={source} controls />}
       <figcaption className="caption">{kind ? type : `${type} cannot be shown here.`}</figcaption>

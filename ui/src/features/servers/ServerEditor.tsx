@@ -8,11 +8,14 @@ import { Input, TextArea } from "../../components/Input";
 import { Loaded } from "../../components/Placard";
 import { ScrollPage } from "../../components/ScrollPage";
 import { Segments } from "../../components/Segments";
+import { Select } from "../../components/Select";
 import { DraftBar } from "../drafts/DraftControls";
 import type { Listed } from "../drafts/drafts";
 import { NameField } from "../drafts/NameField";
 import { useDraft } from "../drafts/useDraft";
+import { reference } from "../secrets/secrets";
 import { showConfigFile } from "../settings/state";
+import { AuthFields } from "./AuthFields";
 import { keysNotShown, type ServerForm, toForm } from "./form";
 import { PairsField } from "./PairsField";
 import { SERVERS, serverInEdit, withoutSwitch } from "./state";
@@ -20,9 +23,19 @@ import { SERVERS, serverInEdit, withoutSwitch } from "./state";
 type Row = Listed<ServerView, ServerForm>;
 
 const KINDS = { command: "A local program", url: "A URL" };
+const CHOICES = {
+  type: { "": "HTTP, or SSE if it speaks only that", sse: "SSE" },
+  start: { "": "With Pegboard", on_demand: "At its first call, and stops when idle" },
+  scope: {
+    "": "One copy for all clients",
+    project: "A copy for each project",
+    client: "A copy for each client",
+  },
+};
 const VARIABLES = (
   <>
-    Write <code>$&#123;NAME&#125;</code> to keep a secret out of the config.
+    Write <code>{reference("NAME")}</code> for a secret from Settings, or <code>$&#123;NAME&#125;</code> for a
+    variable.
   </>
 );
 
@@ -54,6 +67,19 @@ function Form({ row, saved }: { row: Row; saved: ServerForm | null }) {
           value={form[key]}
           placeholder={placeholder}
           onChange={(text) => change({ [key]: text })}
+        />
+      )}
+    </Field>
+  );
+
+  const choice = (label: string, key: keyof typeof CHOICES) => (
+    <Field label={label}>
+      {(control) => (
+        <Select
+          {...control}
+          choices={Object.entries(CHOICES[key])}
+          value={form[key]}
+          onChange={(value) => change({ [key]: value })}
         />
       )}
     </Field>
@@ -111,8 +137,12 @@ function Form({ row, saved }: { row: Row; saved: ServerForm | null }) {
                 pairs={form.headers}
                 onChange={(headers) => change({ headers })}
               />
+              {choice("Transport", "type")}
+              <AuthFields auth={form.auth} onChange={(auth) => change({ auth })} />
             </>
           )}
+          {choice("Starts", "start")}
+          {choice("Scope", "scope")}
           {line("Timeout", "timeout", "30 seconds a call")}
           {line("Description", "description", "What agents are told about it")}
           {others.length > 0 && (

@@ -1,7 +1,8 @@
 import type { ServerView } from "../../api/generated";
+import { formatCount } from "../../lib/format";
 
 export function ServerFacts({ server }: { server: ServerView }) {
-  const { transport, target, call_as, pid, overrides } = server;
+  const { transport, target, call_as, tool_count, revision, pid, overrides } = server;
   return (
     <dl className="facts">
       <dt>{transport === "stdio" ? "Command" : "URL"}</dt>
@@ -11,10 +12,12 @@ export function ServerFacts({ server }: { server: ServerView }) {
       <dt>Call as</dt>
       <dd>
         <code>{call_as}</code>
+        {tool_count > 0 && <span className="muted"> · {formatCount(tool_count, "tool")}</span>}
       </dd>
       <dt>Transport</dt>
       <dd>
         {transport}
+        {revision && <span className="muted"> · MCP {revision}</span>}
         {pid !== null && <span className="muted"> · process {pid}</span>}
       </dd>
       {overrides.length > 0 && (

@@ -1,40 +1,87 @@
 import { useQuery } from "@tanstack/react-query";
 import { useLayoutEffect, useRef } from "react";
-import type { ServerView } from "../../api/generated";
+import type { LogEntry, LogKind, ServerState, ServerView } from "../../api/generated";
 import { query } from "../../api/queries";
+import { Checkbox } from "../../components/Checkbox";
+import { CopyButton } from "../../components/CopyButton";
+import { Loaded } from "../../components/Placard";
+import { formatTime } from "../../lib/format";
+import { createStore, useStore } from "../../lib/store";
+import { useLogNews } from "./useLogNews";
 
-const POLL_MS = 1000;
-
-const SILENCE = {
-  starting: "Waiting for the server to answer…",
-  failed: "The server wrote nothing. Edit it to check its command or address.",
-  connected: "The server has written nothing so far.",
-  idle: "The server starts at its first call.",
-  needs_login: "The server has written nothing so far.",
-  disabled: "",
+const KINDS: Record<LogKind, string> = {
+  output: "Output",
+  sent: "Sent",
+  received: "Received",
+  note: "Pegboard",
 };
 
-/** The end of a server's stderr, which it follows until the user scrolls up. */
-export function ServerLog({ server: { stderr, state } }: { server: ServerView }) {
-  // No event tells of a new line.
-  useQuery({ ...query("list_servers", {}), refetchInterval: POLL_MS, refetchOnMount: "always" });
+const SILENCE: Partial<Record<ServerState, string>> = {
+  idle: "The server starts at its first call.",
+  starting: "Waiting for the server to answer…",
+  failed: "The server wrote nothing. Edit it to check its command or address.",
+};
+
+const showsWire = createStore(false);
+
+function useEntries(name: string) {
+  const log = useQuery({ ...query("server_log", { name }), staleTime: 0 });
+  const withWire = useStore(showsWire);
+  const entries = (log.data ?? []).filter(({ kind }) => withWire || kind === "output" || kind === "note");
+  return { log, withWire, entries };
+}
+
+export function LogControls({ name }: { name: string }) {
+  const { withWire, entries } = useEntries(name);
+  const lines = entries.map(({ at, kind, text }) => `${new Date(at).toISOString()} ${kind} ${text}`);
+  return (
+    <>
+      <Checkbox checked={withWire} onChange={showsWire.set}>
+        Wire messages
+      </Checkbox>
+      <CopyButton label="Copy the log" text={lines.join("\n")} />
+    </>
+  );
+}
+
+export function ServerLog({ server: { name, state } }: { server: ServerView }) {
+  const { log, entries } = useEntries(name);
+  useLogNews(name);
+  return (
+    <Loaded query={log} what="the log">
+      {() => (
+        <Entries entries={entries} silence={SILENCE[state] ?? "The server has written nothing so far."} />
+      )}
+    </Loaded>
+  );
+}
+
+/** Follows the end until the user scrolls up. */
+function Entries({ entries, silence }: { entries: LogEntry[]; silence: string }) {
   const box = useRef<HTMLElement>(null);
   const follows = useRef(true);
   useLayoutEffect(() => {
-    if (stderr && follows.current) box.current?.scrollTo({ top: box.current.scrollHeight });
-  }, [stderr]);
+    if (follows.current) box.current?.scrollTo({ top: box.current.scrollHeight });
+  });
   return (
     <section
       ref={box}
       className="scroll server-log"
-      aria-label="Standard error"
+      aria-label="Log"
       // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls.
       tabIndex={0}
       onScroll={({ currentTarget: { scrollTop, clientHeight, scrollHeight } }) => {
         follows.current = scrollTop + clientHeight >= scrollHeight - 4;
       }}
     >
-      {stderr ? <pre>{stderr}</pre> : <p className="muted small">{SILENCE[state]}</p>}
+      {entries.length === 0 && <p className="muted small">{silence}</p>}
+      {entries.map(({ number, at, kind, text }) => (
+        <div key={number} className="log-entry" data-kind={kind}>
+          <span className="caption">{formatTime(at)}</span>
+          <span className="caption">{KINDS[kind]}</span>
+          <pre>{text.trimEnd()}</pre>
+        </div>
+      ))}
     </section>
   );
 }

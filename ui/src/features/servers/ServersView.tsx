@@ -28,11 +28,12 @@ export function ServersView() {
   const empty = (
     <Placard icon={Server} title="No servers yet">
       <p>
-        Add an MCP server once, and every connected agent can use it. Most READMEs have a block of JSON to
-        paste.
+        Add an MCP server once, and every connected agent can use it. Import those that your clients have, or
+        paste the JSON from a README.
       </p>
       <div className="buttons">
-        <ActionButton action="server.paste" variant="primary" />
+        <ActionButton action="server.import" variant="primary" />
+        <ActionButton action="server.paste" />
         <ActionButton action="server.new" />
       </div>
     </Placard>
@@ -64,6 +65,7 @@ function ServerBrowser({ rows }: { rows: Listed<ServerView, ServerForm>[] }) {
       caption={`${states.filter((state) => state === "connected").length} of ${states.length} connected`}
       actions={
         <>
+          <ActionButton action="server.import" variant="icon" />
           <ActionButton action="server.paste" variant="icon" />
           <ActionButton action="server.new" variant="icon" />
         </>

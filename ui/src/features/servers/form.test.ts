@@ -22,3 +22,14 @@ test("a change of kind drops the old kind's keys alone", () => {
   const url = "https://example.com/mcp";
   expect(toEntry({ ...form, kind: "url", url }).definition).toEqual({ url, tool_prefix: "x" });
 });
+
+test("a change of authorisation keeps only the keys of the new type", () => {
+  const remote = toForm({ name: "a", definition: { url: "u", type: "sse", auth: { token: "t" } } });
+  const auth = { ...remote.auth, type: "oauth", scopes: " read  write", callback_port: "8123" };
+  expect(toEntry({ ...remote, auth }).definition).toEqual({
+    url: "u",
+    type: "sse",
+    auth: { type: "oauth", scopes: ["read", "write"], callback_port: 8123 },
+  });
+  expect(toEntry({ ...remote, type: "", auth: { ...auth, type: "" } }).definition).toEqual({ url: "u" });
+});

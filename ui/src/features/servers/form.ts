@@ -1,5 +1,6 @@
 import type { JsonValue, ServerEntry } from "../../api/generated";
 import { isSame } from "../drafts/drafts";
+import { type AuthForm, toAuth, toAuthForm } from "./authForm";
 
 export type Pair = [name: string, value: string];
 type Definition = ServerEntry["definition"];
@@ -15,14 +16,23 @@ export interface ServerForm {
   env: Pair[];
   url: string;
   headers: Pair[];
+  /** `sse`, or empty for what the URL or command implies. */
+  type: string;
+  auth: AuthForm;
+  /** Like `scope`, empty for the default. */
+  start: string;
+  scope: string;
   description: string;
   timeout: string;
   /** What the form was filled from. It keeps the keys that the form does not show. */
   source: Definition;
 }
 
-const KEYS_OF_KIND = { command: ["command", "args", "cwd", "env"], url: ["url", "headers"] } as const;
-const COMMON_KEYS = ["description", "timeout"] as const;
+const KEYS_OF_KIND = {
+  command: ["command", "args", "cwd", "env"],
+  url: ["url", "headers", "type", "auth"],
+} as const;
+const COMMON_KEYS = ["start", "scope", "description", "timeout"] as const;
 const SHOWN: string[] = [...KEYS_OF_KIND.command, ...KEYS_OF_KIND.url, ...COMMON_KEYS];
 
 const text = (value: JsonValue | undefined) => String(value ?? "");
@@ -39,6 +49,10 @@ export function toForm({ name, definition: source }: ServerEntry): ServerForm {
     env: pairs(source.env),
     url: text(source.url),
     headers: pairs(source.headers),
+    type: source.type === "sse" ? "sse" : "",
+    auth: toAuthForm(source.auth),
+    start: text(source.start),
+    scope: text(source.scope),
     description: text(source.description),
     timeout: text(source.timeout),
     source,
@@ -54,7 +68,7 @@ export function toEntry(form: ServerForm): ServerEntry {
   }
   for (const key of [...KEYS_OF_KIND[form.kind], ...COMMON_KEYS]) {
     if (isSame(form[key], original[key])) continue;
-    const value = readField(key, form[key]);
+    const value = key === "auth" ? toAuth(form.auth) : readField(key, form[key]);
     if (value === "" || isSame(value, {})) delete definition[key];
     else definition[key] = value;
   }

@@ -19,6 +19,8 @@ export function EngineFacts() {
         </dd>
         <dt>Agents</dt>
         <dd>{status.clients.join(", ") || "None connected"}</dd>
+        <dt>MCP over HTTP</dt>
+        <dd>{status.http_url ? <code>{status.http_url}</code> : "Not served"}</dd>
         <dt>Config</dt>
         <dd>
           <code>{status.config_path}</code>

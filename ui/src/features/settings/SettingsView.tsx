@@ -1,9 +1,12 @@
 import { callDesktop } from "../../api/client";
+import { ActionButton } from "../../components/ActionButton";
 import { ScrollPage } from "../../components/ScrollPage";
 import { Section } from "../../components/Section";
 import { Segments } from "../../components/Segments";
 import { useStore } from "../../lib/store";
 import { theme } from "../../lib/theme";
+import { ClientSettings } from "../clients/ClientSettings";
+import { SecretSettings } from "../secrets/SecretSettings";
 import { ConfigFiles } from "./ConfigFiles";
 import { Configs } from "./Configs";
 import { EngineFacts } from "./EngineFacts";
@@ -13,7 +16,8 @@ import { StartAtLogin } from "./StartAtLogin";
 import { settingsTab } from "./state";
 import "./settings.css";
 
-const TABS = { general: "General", file: "Config file" };
+const TABS = { general: "General", clients: "Clients", secrets: "Secrets", file: "Config file" };
+const PAGES = { general: <General />, clients: <ClientSettings />, secrets: <SecretSettings /> };
 const THEMES = { system: "System", light: "Light", dark: "Dark" };
 
 export function SettingsView() {
@@ -24,25 +28,37 @@ export function SettingsView() {
         <h1>Settings</h1>
         <Segments label="Show" choices={TABS} value={tab} onChange={settingsTab.set} />
       </header>
-      {tab === "file" ? <ConfigFiles /> : <General />}
+      {tab === "file" ? (
+        <ConfigFiles />
+      ) : (
+        <ScrollPage key={tab} className="settings">
+          {PAGES[tab]}
+        </ScrollPage>
+      )}
     </>
   );
 }
 
 function General() {
   return (
-    <ScrollPage className="settings">
+    <>
       <Section title="This window">
         <div className="card">
           <Setting title="Theme" text="System follows your desktop.">
             <Segments label="Theme" choices={THEMES} value={useStore(theme)} onChange={theme.set} />
           </Setting>
           {callDesktop && <StartAtLogin desktop={callDesktop} />}
+          <Setting
+            title="First start"
+            text="Import servers, connect clients and run an example, step by step."
+          >
+            <ActionButton action="view.start" label="Open First start" />
+          </Setting>
         </div>
       </Section>
       {callDesktop && <Configs desktop={callDesktop} />}
       <SearchModel />
       <EngineFacts />
-    </ScrollPage>
+    </>
   );
 }

@@ -2,7 +2,9 @@ import type { ReloadReport } from "../../api/generated";
 import { openView } from "../../app/navigation";
 import { configStore } from "../../lib/store";
 
-export const settingsTab = configStore<"general" | "file">("general");
+type Tab = "general" | "clients" | "secrets" | "file";
+
+export const settingsTab = configStore<Tab>("general");
 
 /** Empty for the main file. */
 export const openFile = configStore("");
@@ -10,11 +12,15 @@ export const openFile = configStore("");
 /** A line for the editor to go to, once it is on screen. */
 export const wantedLine = configStore<number | null>(null);
 
+export function showSettings(tab: Tab): void {
+  settingsTab.set(tab);
+  openView("settings");
+}
+
 export function showConfigFile(path = "", line: number | null = null): void {
   openFile.set(path);
   wantedLine.set(line);
-  settingsTab.set("file");
-  openView("settings");
+  showSettings("file");
 }
 
 export function describeReload({ applied, changes }: ReloadReport): string {

@@ -12,7 +12,7 @@ export function Rail({ current, status }: { current: View; status: EngineStatus 
   const { clients, version } = status;
   const agents = `${clients.length === 0 ? "No agents" : formatCount(clients.length, "agent")} connected`;
   const items = (group: View["group"]) =>
-    VIEWS.filter((view) => view.group === group).map((view) => (
+    VIEWS.filter((view) => view.group === group && (!view.isPassing || view === current)).map((view) => (
       <RailItem key={view.id} action={`view.${view.id}`} isCurrent={view === current}>
         {view.badge && <view.badge />}
       </RailItem>

@@ -1,23 +1,24 @@
-import { useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import type { EngineStatus } from "../../api/generated";
-import { query } from "../../api/queries";
 import { runShortcut, useActions } from "../../app/handlers";
-import { openView, viewId } from "../../app/navigation";
 import { useStore } from "../../lib/store";
+import { ImportDialog } from "../import/ImportDialog";
+import { isImporting } from "../import/state";
+import { QuestionsBanner } from "../questions/QuestionsBanner";
 import { ConfigBanner } from "./ConfigBanner";
 import { Confirmation } from "./Confirmation";
 import { GLOBAL_HANDLERS } from "./globalHandlers";
 import { Palette } from "./Palette";
 import { Rail } from "./Rail";
 import { Toasts } from "./Toasts";
+import { useCurrentView } from "./useCurrentView";
 import { ViewBoundary } from "./ViewBoundary";
-import { VIEWS, type View } from "./views";
 
 /** The window, for one config. */
 export function Workbench({ status }: { status: EngineStatus }) {
   const view = useCurrentView();
   const [showsPalette, setShowsPalette] = useState(false);
+  const showsImport = useStore(isImporting);
   useActions({ ...GLOBAL_HANDLERS, "palette.open": () => setShowsPalette(true) });
   useEffect(() => {
     window.addEventListener("keydown", runShortcut);
@@ -30,29 +31,15 @@ export function Workbench({ status }: { status: EngineStatus }) {
       <Rail current={view} status={status} />
       <main className="pane workspace">
         <ConfigBanner status={status} />
+        {view.id !== "activity" && <QuestionsBanner />}
         <ViewBoundary key={view.id}>
           <view.component />
         </ViewBoundary>
         <Toasts />
       </main>
       {showsPalette && <Palette onClose={() => setShowsPalette(false)} />}
+      {showsImport && <ImportDialog onClose={() => isImporting.set(false)} />}
       <Confirmation />
     </div>
   );
-}
-
-/** The view last opened. On a first start there is none until the servers are known. */
-function useCurrentView(): View | undefined {
-  const id = useStore(viewId);
-  const view = VIEWS.find((candidate) => candidate.id === id);
-  const { data: servers, isError } = useQuery(query("list_servers", {}));
-
-  useEffect(() => {
-    if (view) return;
-    // The Console works with no set-up, so it is the better welcome where nothing is attached.
-    if (servers) openView(servers.length > 0 ? "servers" : "console");
-    else if (isError) openView("servers");
-  }, [view, servers, isError]);
-
-  return view;
 }

@@ -4,8 +4,9 @@ import { openView } from "../../app/navigation";
 import { toast } from "../../app/toasts";
 import { theme } from "../../lib/theme";
 import { newAlias } from "../aliases/state";
+import { isImporting } from "../import/state";
 import { newServer, pasteServers } from "../servers/state";
-import { describeReload, showConfigFile } from "../settings/state";
+import { describeReload, showConfigFile, showSettings } from "../settings/state";
 import { newSnippet } from "../snippets/state";
 import { VIEWS } from "./views";
 
@@ -16,6 +17,9 @@ export const GLOBAL_HANDLERS: Handlers = {
   "alias.new": newAlias,
   "server.new": newServer,
   "server.paste": pasteServers,
+  "server.import": () => isImporting.set(true),
+  "settings.clients": () => showSettings("clients"),
+  "settings.secrets": () => showSettings("secrets"),
   "config.edit": () => showConfigFile(),
   "config.reload": async () => toast(describeReload(await call("reload_config", {}))),
   "theme.light": () => theme.set("light"),

@@ -4,11 +4,13 @@ import { ActivityView } from "../activity/ActivityView";
 import { AliasesView } from "../aliases/AliasesView";
 import { ConsoleView } from "../console/ConsoleView";
 import { PacksView } from "../packs/PacksView";
+import { QuestionsBadge } from "../questions/QuestionsBadge";
 import { ResultsView } from "../results/ResultsView";
-import { FailedBadge } from "../servers/FailedBadge";
+import { ServersBadge } from "../servers/ServersBadge";
 import { ServersView } from "../servers/ServersView";
 import { SettingsView } from "../settings/SettingsView";
 import { SnippetsView } from "../snippets/SnippetsView";
+import { StartView } from "../start/StartView";
 import { StatsView } from "../stats/StatsView";
 
 export interface View {
@@ -17,6 +19,8 @@ export interface View {
   component: ComponentType;
   /** Where it stands in the rail. */
   group: "build" | "watch" | "foot";
+  /** In the rail only while it is open. */
+  isPassing?: boolean;
   /** Shown in the rail, for what needs attention while another view is open. */
   badge?: ComponentType;
 }
@@ -26,9 +30,10 @@ export const VIEWS: View[] = [
   { id: "console", component: ConsoleView, group: "build" },
   { id: "snippets", component: SnippetsView, group: "build" },
   { id: "aliases", component: AliasesView, group: "build" },
-  { id: "servers", component: ServersView, group: "watch", badge: FailedBadge },
-  { id: "activity", component: ActivityView, group: "watch" },
+  { id: "servers", component: ServersView, group: "watch", badge: ServersBadge },
+  { id: "activity", component: ActivityView, group: "watch", badge: QuestionsBadge },
   { id: "results", component: ResultsView, group: "watch" },
   { id: "stats", component: StatsView, group: "watch" },
+  { id: "start", component: StartView, group: "foot", isPassing: true },
   { id: "settings", component: SettingsView, group: "foot" },
 ];

@@ -1,0 +1,17 @@
+/** A unified diff, with its added and removed lines marked. */
+export function Diff({ diff }: { diff: string }) {
+  if (diff === "") return <p className="muted">The file needs no change.</p>;
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls.
+    <section className="code-block diff" aria-label="Change to the file" tabIndex={0}>
+      {diff
+        .trimEnd()
+        .split("\n")
+        .map((line, index) => (
+          <pre key={index} data-sign={line[0]}>
+            {line}
+          </pre>
+        ))}
+    </section>
+  );
+}

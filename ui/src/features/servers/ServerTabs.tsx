@@ -1,0 +1,56 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import type { ServerView } from "../../api/generated";
+import { query } from "../../api/queries";
+import { useSwitch } from "../../api/useSwitch";
+import { FilterInput } from "../../components/FilterInput";
+import { Loaded } from "../../components/Placard";
+import { Segments } from "../../components/Segments";
+import { OfferList } from "../offers/OfferList";
+import { ToolTable } from "../packs/ToolTable";
+import { LogControls, ServerLog } from "./ServerLog";
+
+const TABS = { tools: "Tools", resources: "Resources", prompts: "Prompts", log: "Log" };
+
+export function ServerTabs({ server }: { server: ServerView }) {
+  const { name, state } = server;
+  const [chosen, setChosen] = useState<keyof typeof TABS>();
+  const [filter, setFilter] = useState("");
+  // Opening a tab may be what starts an idle server.
+  const hasOffers = state === "connected" || state === "idle" || (state === "starting" && chosen);
+  const tab = hasOffers ? (chosen ?? "tools") : "log";
+
+  function choose(next: keyof typeof TABS) {
+    setChosen(next);
+    setFilter("");
+  }
+
+  return (
+    <>
+      <header className="bar sub-bar">
+        {hasOffers ? <Segments label="Show" choices={TABS} value={tab} onChange={choose} /> : <h3>Log</h3>}
+        <div className="bar-actions">
+          {tab === "log" ? (
+            <LogControls name={name} />
+          ) : (
+            <FilterInput label={`Filter ${tab}`} value={filter} onChange={setFilter} />
+          )}
+        </div>
+      </header>
+      {tab === "tools" && <Tools name={name} filter={filter} />}
+      {(tab === "resources" || tab === "prompts") && <OfferList server={name} kind={tab} filter={filter} />}
+      {tab === "log" && <ServerLog server={server} />}
+    </>
+  );
+}
+
+function Tools({ name, filter }: { name: string; filter: string }) {
+  const packs = useQuery(query("list_packs", {}));
+  const pack = packs.data?.find((candidate) => candidate.name === name);
+  const switches = useSwitch("set_tool_enabled");
+  return (
+    <Loaded query={packs} what="the tools">
+      {() => pack && <ToolTable pack={pack} filter={filter} switches={switches} />}
+    </Loaded>
+  );
+}

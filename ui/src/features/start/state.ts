@@ -1,0 +1,21 @@
+import { openView } from "../../app/navigation";
+import { configStore, perConfig, rememberedStore } from "../../lib/store";
+
+/** Whether First start is still offered at a launch with no servers. */
+export const firstStart = perConfig((path) =>
+  rememberedStore<"open" | "dismissed">(`start:${path}`, (saved) => (saved === "dismissed" ? saved : "open")),
+);
+
+/** From the end of First start until an agent has run something. */
+export const awaitsAgent = configStore(false);
+
+export function skipFirstStart(): void {
+  firstStart.set("dismissed");
+  openView("console");
+}
+
+export function finishFirstStart(): void {
+  firstStart.set("dismissed");
+  awaitsAgent.set(true);
+  openView("activity");
+}
