@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { openApp, WITH_SERVER } from "./harness";
+import { openApp, openConsole, WITH_SERVER } from "./harness";
 import {
   box,
   button,
@@ -14,8 +14,8 @@ import {
   write,
 } from "./page";
 
-test("a first start opens on an example that runs", async () => {
-  const { page } = await openApp();
+test("the Console opens on an example that runs", async () => {
+  const { page } = await openConsole();
   await page.getByRole("button", { name: "Run", exact: true }).click();
 
   await expect.poll(() => status(page)).toBe("Done");
@@ -25,7 +25,7 @@ test("a first start opens on an example that runs", async () => {
 });
 
 test("printed text and a big integer arrive intact, and survive another view", async () => {
-  const { page } = await openApp();
+  const { page } = await openConsole();
   await run(page, 'print("hello")\n{"id": 2**63 + 1}');
   const expected = '{\n  "id": 9223372036854775809\n}';
   expect(await value(page)).toBe(expected);
@@ -39,7 +39,7 @@ test("printed text and a big integer arrive intact, and survive another view", a
 });
 
 test("an error shows its line, in the result and in the editor", async () => {
-  const { page } = await openApp();
+  const { page } = await openConsole();
   await run(page, "total = 1\n\ntotal / 0");
 
   expect(await result(page).getByRole("alert").innerText()).toMatch(/ZeroDivisionError[\s\S]*Line 3/);
@@ -82,12 +82,12 @@ test("packs, tools and parameters complete, and an image is drawn", async () => 
   expect(await page.getByRole("tooltip").locator("strong").innerText()).toBe("b");
 
   await run(page, "everything.get_tiny_image()");
-  const image = result(page).getByRole("img", { name: "Returned by the run" });
+  const image = result(page).getByRole("img", { name: "Returned by the server" });
   await expect.poll(() => image.evaluate((node: HTMLImageElement) => node.naturalWidth)).toBeGreaterThan(0);
 });
 
 test("a value opens as a tree", async () => {
-  const { page } = await openApp();
+  const { page } = await openConsole();
   await run(page, '{"rows": [{"id": 2**63 + 1}]}');
   await page.getByRole("radio", { name: "Tree" }).click();
   await rows(page, "Value tree").nth(1).click();
@@ -99,7 +99,7 @@ test("a value opens as a tree", async () => {
 });
 
 test("the history brings back a run, and undo the code that it replaced", async () => {
-  const { page } = await openApp();
+  const { page } = await openConsole();
   await run(page, "6 * 7");
   expect(await value(page)).toBe("42");
   await write(box(page, "Python code"), "unsent = 1");
@@ -112,7 +112,7 @@ test("the history brings back a run, and undo the code that it replaced", async 
 });
 
 test("code with Jinja's braces is saved as a snippet, which completes and gives the same value", async () => {
-  const { page, engine } = await openApp();
+  const { page, engine } = await openConsole();
   await write(box(page, "Python code"), 'f"{{{6 * 7}}} wins"');
   await button(page, "Save as snippet").click();
   await page.keyboard.type("answer");

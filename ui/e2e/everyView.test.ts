@@ -1,12 +1,11 @@
-import axe from "axe-core";
-import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
+import { audit, MARKUP } from "./audit";
 import { fixture, openApp } from "./harness";
 import { box, button, download, goTo, press, result, rows, runCode, runStatus, write } from "./page";
 
-const MARKUP = "<img src=x id=planted><b id=planted>bold</b>";
 const QUOTED = JSON.stringify(MARKUP);
 const VIEWS = [
+  "First start",
   "Packs",
   "Console",
   "Snippets",
@@ -39,8 +38,8 @@ snippets:
   marked: {description: ${QUOTED}, params: {text: {default: ${QUOTED}}}, body: '"{{ text }}"'}
 `;
 
-/** Fills every view with data that holds markup, and stops at each state worth checking. */
-async function tour(check: (page: Page, place: string, showsMarkup: boolean) => Promise<void>) {
+/** Fills every view with data that holds markup, and audits each state worth checking. */
+async function tour() {
   const { page, engine } = await openApp(CONFIG, { "tools.json": JSON.stringify(TOOLS) });
   const agent = await engine.connectAgent(MARKUP);
   await agent.run(`probe.repeat(text=${QUOTED} + "\\n", times=500)`);
@@ -50,7 +49,7 @@ async function tour(check: (page: Page, place: string, showsMarkup: boolean) => 
 
   async function stop(place: string, ready: string, showsMarkup = true) {
     await page.locator(ready).first().waitFor();
-    await check(page, place, showsMarkup);
+    await audit(page, place, showsMarkup);
   }
 
   await rows(page, "Servers").filter({ hasText: "broken" }).click();
@@ -99,28 +98,8 @@ async function tour(check: (page: Page, place: string, showsMarkup: boolean) => 
   return report;
 }
 
-/** What axe finds serious or critical, in both themes. */
-async function faults(page: Page): Promise<string[]> {
-  await page.evaluate(`window.axe ? null : void (function () { ${axe.source} }).call(window)`);
-  const found: string[] = [];
-  for (const colorScheme of ["light", "dark"] as const) {
-    await page.emulateMedia({ colorScheme });
-    await page.locator(`html[data-theme=${colorScheme}]`).waitFor();
-    const { violations } = await page.evaluate<axe.AxeResults>(`axe.run({ resultTypes: ["violations"] })`);
-    for (const { id, impact, nodes } of violations) {
-      if (impact === "serious" || impact === "critical")
-        found.push(`${colorScheme}: ${id}: ${nodes[0]?.html}`);
-    }
-  }
-  return found;
-}
-
 test("every view shows markup as text, and axe finds nothing serious in it", async () => {
-  const report = await tour(async (page, place, showsMarkup) => {
-    expect.soft(await page.locator("#planted").count(), place).toBe(0);
-    if (showsMarkup) expect.soft(await page.locator("body").innerText(), place).toContain(MARKUP);
-    expect.soft(await faults(page), place).toEqual([]);
-  });
+  const report = await tour();
   expect(report).toContain("&lt;img");
   expect(report).not.toContain("<img");
 });
@@ -131,6 +110,6 @@ test("with nothing in it, every view has a heading and passes axe in the smalles
   for (const view of VIEWS) {
     await goTo(page, view);
     await page.getByRole("heading", { level: 2 }).first().waitFor();
-    expect.soft(await faults(page), view).toEqual([]);
+    await audit(page, view, false);
   }
 });

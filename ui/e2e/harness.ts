@@ -1,19 +1,25 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { connectAgent } from "./agent";
+import { goTo } from "./page";
 
 const REPO = resolve(import.meta.dirname, "../..");
 const PEGBOARD = resolve(process.env.PEGBOARD_BIN_DIR ?? join(REPO, "target/debug"), "pegboard");
 
-/** The reference MCP server, quoted for YAML. `npm ci` in tests/ installs it. */
-export const EVERYTHING = JSON.stringify(join(REPO, "tests/node_modules/.bin/mcp-server-everything"));
+/** `npm ci` in tests/ installs the reference servers and the MCP SDK here. */
+export const MODULES = join(REPO, "tests/node_modules");
+
+export const referenceServer = (name: string) => join(MODULES, `.bin/mcp-server-${name}`);
+
+/** Quoted for YAML. */
+export const EVERYTHING = JSON.stringify(referenceServer("everything"));
 
 /** A built UI to test in place of the one inside the binary, which saves compiling it again. */
 const UI_DIR = process.env.PEGBOARD_UI_DIR;
@@ -39,13 +45,22 @@ beforeAll(async () => {
 
 afterAll(() => browser?.close());
 
-/** Starts a real engine on `config`, in a home of its own, until the test ends. */
+/** Nothing in it names the real user's client files or keychain. */
+function environmentOf(home: string) {
+  const inherited = Object.entries(process.env).filter(([name]) => !/^(XDG|DBUS|PEGBOARD)_/.test(name));
+  return { ...Object.fromEntries(inherited), HOME: home };
+}
+
+/** Starts a real engine on `config`, in a home of its own that holds `files`, until the test ends. */
 export async function startEngine(config: string, files: Record<string, string> = {}) {
   const home = mkdtempSync(join(tmpdir(), "pb-"));
   const file = join(home, "pegboard.yaml");
   writeFileSync(file, config);
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(home, name), text);
-  const env = { ...process.env, PEGBOARD_HOME: home };
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(home, name)), { recursive: true });
+    writeFileSync(join(home, name), text);
+  }
+  const env = { ...environmentOf(home), PEGBOARD_HOME: home };
   const child = spawn(PEGBOARD, ["--config", file, "ui"], { env, stdio: ["ignore", "pipe", "inherit"] });
   const exited = once(child, "exit");
 
@@ -69,10 +84,18 @@ export async function startEngine(config: string, files: Record<string, string> 
   });
   return {
     url,
+    home,
     file,
     stop,
     cli,
     connectAgent: (name: string) => connectAgent(name, spawn(PEGBOARD, ["--config", file], { env })),
+    /** Starts an entry of a client's file, as that client would. */
+    connectAgentBy: (name: string, entry: { command: string; args: string[]; env?: object }) =>
+      connectAgent(
+        name,
+        spawn(entry.command, entry.args, { cwd: home, env: { ...environmentOf(home), ...entry.env } }),
+      ),
+    read: (name: string) => readFileSync(join(home, name), "utf8"),
     readConfig: () => readFileSync(file, "utf8"),
     writeConfig: (text: string) => writeFileSync(file, text),
   };
@@ -106,4 +129,10 @@ async function serveFrom(folder: string, page: Page, url: string) {
 export async function openApp(config = "servers: {}\n", files: Record<string, string> = {}) {
   const engine = await startEngine(config, files);
   return { engine, page: await openPage(engine.url) };
+}
+
+export async function openConsole() {
+  const app = await openApp();
+  await goTo(app.page, "Console");
+  return app;
 }

@@ -54,3 +54,12 @@ export async function download(page: Page, label: string): Promise<string> {
   const [file] = await Promise.all([page.waitForEvent("download"), button(page, label).click()]);
   return readFile(await file.path(), "utf8");
 }
+
+export const dialog = (page: Page) => page.getByRole("dialog");
+export const tab = (page: Page, name: string) => page.getByRole("radio", { name, exact: true }).click();
+
+/** Presses a dialog's button, and waits for the dialog to close. */
+export async function confirm(page: Page, name: string): Promise<void> {
+  await dialog(page).getByRole("button", { name, exact: true }).click();
+  await dialog(page).waitFor({ state: "detached" });
+}

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { openApp } from "./harness";
+import { openConsole } from "./harness";
 import { box, button, choose, download, line, press, runCode, texts } from "./page";
 
 test("a large value is stored, searched with context, pinned, saved and deleted", async () => {
-  const { page } = await openApp();
+  const { page } = await openConsole();
   const shown = () => texts(page.locator(".line-text"));
   await runCode(page, '"\\n".join("connection lost" if n == 20000 else f"row {n}" for n in range(1, 40001))');
   await expect.poll(() => line(page, 1).innerText()).toBe("row 1");

@@ -1,7 +1,7 @@
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
-import { EVERYTHING, fixture, openApp } from "./harness";
-import { box, button, choose, goTo, press } from "./page";
+import { EVERYTHING, fixture, openApp, WITH_SERVER } from "./harness";
+import { box, button, choose, goTo, press, tab } from "./page";
 
 const row = (page: Page, name: string) => page.locator(`[data-server="${name}"]`).innerText();
 const details = (page: Page) => page.getByRole("region", { name: "Server details" });
@@ -47,7 +47,7 @@ test("a failed server shows its reason and its stderr", async () => {
   missing: {command: no-such-program}
 `);
   await expect.poll(() => row(page, "broken")).toContain("Failed");
-  const stderr = page.getByRole("region", { name: "Standard error" });
+  const stderr = page.getByRole("region", { name: "Log", exact: true });
   await expect.poll(() => stderr.innerText()).toContain("no licence found");
 
   await page.getByRole("row", { name: /^missing/ }).click();
@@ -82,7 +82,7 @@ test("a server is added in the form, and its log follows what it writes", async 
   await page.getByRole("radio", { name: "Log" }).click();
   await expect(engine.cli("run", 'probe.leak(name="COLOUR")')).rejects.toThrow("rejected teal");
   await expect
-    .poll(() => page.getByRole("region", { name: "Standard error" }).innerText())
+    .poll(() => page.getByRole("region", { name: "Log", exact: true }).innerText())
     .toContain("rejected teal");
 });
 
@@ -113,4 +113,18 @@ test("an edit keeps comments, the switch and the keys that the form does not sho
   await button(page, "Save").click();
   await details(page).waitFor();
   expect(engine.readConfig()).toBe(config.replace("timeout: 5", "timeout: 90"));
+});
+
+test("a server that starts on demand is idle until its prompts are asked for", async () => {
+  const { page, engine } = await openApp(WITH_SERVER);
+  await page.getByRole("list", { name: "Tools" }).waitFor();
+  await button(page, "Edit").click();
+  await page.getByLabel("Starts").selectOption("on_demand");
+  await button(page, "Save").click();
+  await expect.poll(() => row(page, "everything")).toContain("Idle");
+  expect(engine.readConfig()).toContain("start: on_demand");
+
+  await tab(page, "Prompts");
+  await page.getByRole("button", { name: /^simple-prompt/ }).waitFor();
+  await expect.poll(() => details(page).innerText()).toMatch(/Connected[\s\S]*MCP 20\d\d-/);
 });

@@ -28,7 +28,7 @@ test("the token leaves the address, and the theme survives a reload", async () =
   expect(page.url()).not.toContain("token");
 
   await page.reload();
-  await page.getByRole("heading", { name: "Console" }).waitFor();
+  await page.getByRole("heading", { name: "First start" }).waitFor();
   expect(await theme()).toBe("light");
 });
 
@@ -42,12 +42,12 @@ test("a missing or wrong token is explained, and the right address then works", 
   await expect.poll(() => page.getByRole("alert").innerText()).toContain("token is wrong");
 
   await page.goto(url);
-  await expect.poll(() => page.getByRole("heading", { level: 1 }).innerText()).toBe("Console");
+  await expect.poll(() => page.getByRole("heading", { level: 1 }).innerText()).toBe("First start");
 });
 
 test("the page says so when the engine stops", async () => {
   const { page, engine } = await openApp();
-  await page.getByRole("heading", { name: "Console" }).waitFor();
+  await page.getByRole("heading", { name: "First start" }).waitFor();
   await engine.stop();
   expect(await page.getByRole("alert").innerText()).toContain("The engine cannot be reached");
 });

@@ -21,7 +21,7 @@ export async function openWith5000Tools() {
 
 /** Line N reads `row N`. */
 export async function openWithMillionLines() {
-  const { page } = await openApp();
+  const { page } = await openConsole();
   await runCode(page, '"row " + "\\nrow ".join(map(str, range(1, 1_000_001)))');
   await button(page, "Open in Results").click({ timeout: 100_000 });
   return page;
