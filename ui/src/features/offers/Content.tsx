@@ -19,11 +19,13 @@ export function Content({ block, caption }: { block: JsonValue | undefined; capt
         <span className="caption truncate">{[caption, type].filter(Boolean).join(" · ")}</span>
         <CopyButton label="Copy the text" text={shown} />
       </header>
-      <CodeViewer
-        label="Content"
-        text={shown}
-        language={isText && !type.endsWith("json") ? "text" : "json"}
-      />
+      <div className="code-block">
+        <CodeViewer
+          label="Content"
+          text={shown}
+          language={isText && !type.endsWith("json") ? "text" : "json"}
+        />
+      </div>
     </div>
   );
 }

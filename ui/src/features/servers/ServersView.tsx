@@ -62,7 +62,7 @@ function ServerBrowser({ rows }: { rows: Listed<ServerView, ServerForm>[] }) {
   return (
     <Browser
       title="Servers"
-      caption={`${states.filter((state) => state === "connected").length} of ${states.length} connected`}
+      caption={`${states.filter((state) => state === "connected").length} of ${states.length} up`}
       actions={
         <>
           <ActionButton action="server.import" variant="icon" />

@@ -16,7 +16,9 @@ export function ExampleStep() {
       isDone={run?.phase === "finished" && !run.report.error}
       action={<RunButton runner={runner} action="console.run" onRun={() => runner.start(FIRST_EXAMPLE)} />}
     >
-      <CodeViewer label="Example code" text={FIRST_EXAMPLE.trimEnd()} language="python" />
+      <div className="code-block">
+        <CodeViewer label="Example code" text={FIRST_EXAMPLE.trimEnd()} language="python" />
+      </div>
       {run && (
         <div className="card example-result">
           <ResultPane run={run} />
