@@ -2,7 +2,7 @@
 
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { fixture, openApp, openPage, startEngine } from "./harness";
+import { fixture, openApp, openConsole, openPage, startEngine } from "./harness";
 import { button, goTo, runCode } from "./page";
 
 export async function openWith5000Tools() {
