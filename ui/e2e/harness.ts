@@ -60,7 +60,7 @@ export async function startEngine(config: string, files: Record<string, string> 
     mkdirSync(dirname(join(home, name)), { recursive: true });
     writeFileSync(join(home, name), text);
   }
-  const env = { ...environmentOf(home), PEGBOARD_HOME: home };
+  const env = { ...environmentOf(home), PEGBOARD_HOME: home, PEGBOARD_KEYCHAIN: "off" };
   const child = spawn(PEGBOARD, ["--config", file, "ui"], { env, stdio: ["ignore", "pipe", "inherit"] });
   const exited = once(child, "exit");
 

@@ -122,7 +122,7 @@ test("a server that starts on demand is idle until its prompts are asked for", a
   await page.getByLabel("Starts").selectOption("on_demand");
   await button(page, "Save").click();
   await expect.poll(() => row(page, "everything")).toContain("Idle");
-  expect(engine.readConfig()).toContain("start: on_demand");
+  expect(engine.readConfig()).toMatch(/start: "?on_demand/);
 
   await tab(page, "Prompts");
   await page.getByRole("button", { name: /^simple-prompt/ }).waitFor();

@@ -54,6 +54,7 @@ fn document(tool: &Tool) -> Document {
         name: format!("{} {}", tool.pack, tool.definition.name),
         description: clip(&tool.definition.description, 8000).into_owned(),
         details,
+        is_built_in: tool.source == "local",
     }
 }
 

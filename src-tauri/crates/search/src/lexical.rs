@@ -14,6 +14,8 @@ const FIELD_WEIGHTS: [f32; 3] = [2.0, 1.0, 0.3];
 const TYPO_WEIGHT: f32 = 0.5;
 /// In a longer query, a word that no tool uses is more likely a real word than a slip.
 const MAX_GUESSED_WORDS: usize = 4;
+/// Fewer documents than this say too little about words, so the built-in ones count too.
+const MIN_CATALOGUE: usize = 20;
 
 pub struct Lexical {
     /// For each stem, the documents that hold it and their scores for it.
@@ -39,7 +41,10 @@ impl Lexical {
         // Stemming is the slow part, so each word is stemmed once, after counting.
         let mut by_word: HashMap<String, Vec<(usize, usize)>> = HashMap::new();
         let (mut lengths, mut name_words) = (Vec::new(), BTreeSet::new());
-        for (index, Document { name, description, details }) in documents.into_iter().enumerate() {
+        let mut counts = Vec::new();
+        for (index, Document { name, description, details, is_built_in }) in documents.into_iter().enumerate()
+        {
+            counts.push(!is_built_in);
             name_words.extend(words_of(name));
             let mut length = [0f32; 3];
             for (field, text) in [name, description, details].into_iter().enumerate() {
@@ -50,8 +55,13 @@ impl Lexical {
             }
             lengths.push(length);
         }
-        let count = lengths.len() as f32;
-        let averages = [0, 1, 2].map(|field| lengths.iter().map(|length| length[field]).sum::<f32>() / count);
+        if counts.iter().filter(|counts| **counts).count() < MIN_CATALOGUE {
+            counts.fill(true);
+        }
+        let counted = || lengths.iter().zip(&counts).filter(|(_, counts)| **counts).map(|(length, _)| length);
+        let count = counted().count() as f32;
+        let averages =
+            [0, 1, 2].map(|field| (counted().map(|length| length[field]).sum::<f32>() / count).max(1.0));
         let weigh = |(index, field): (usize, usize)| {
             (index, FIELD_WEIGHTS[field] / (1.0 - B + B * lengths[index][field] / averages[field]))
         };
@@ -62,7 +72,8 @@ impl Lexical {
         for uses in postings.values_mut() {
             uses.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
             let holders: Vec<_> = uses.chunk_by(|a, b| a.0 == b.0).collect();
-            let rarity = (1.0 + (count - holders.len() as f32 + 0.5) / (holders.len() as f32 + 0.5)).ln();
+            let held = holders.iter().filter(|uses| counts[uses[0].0]).count().max(1) as f32;
+            let rarity = (1.0 + (count - held + 0.5) / (held + 0.5)).ln();
             let score = |uses: &[(usize, f32)]| {
                 let (index, frequency) = (uses[0].0, uses.iter().map(|(_, weight)| weight).sum::<f32>());
                 (index, rarity * frequency * (K1 + 1.0) / (frequency + K1))

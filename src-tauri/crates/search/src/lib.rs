@@ -18,6 +18,8 @@ pub struct Document {
     pub description: String,
     /// Text that counts for less, such as parameters.
     pub details: String,
+    /// It is there whatever the catalogue, so it has no say in which words are rare or which texts are long.
+    pub is_built_in: bool,
 }
 
 impl Document {

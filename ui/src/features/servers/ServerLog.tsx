@@ -79,7 +79,15 @@ function Entries({ entries, silence }: { entries: LogEntry[]; silence: string })
         <div key={number} className="log-entry" data-kind={kind}>
           <span className="caption">{formatTime(at)}</span>
           <span className="caption">{KINDS[kind]}</span>
-          <pre>{text.trimEnd()}</pre>
+          {kind === "sent" || kind === "received" ? (
+            <details>
+              <summary>
+                <pre>{text}</pre>
+              </summary>
+            </details>
+          ) : (
+            <pre>{text.trimEnd()}</pre>
+          )}
         </div>
       ))}
     </section>
