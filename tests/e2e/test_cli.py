@@ -150,3 +150,10 @@ def test_on_a_terminal_the_bare_command_prints_help(home):
         home.cleanup.callback(os.close, descriptor)
     process = home.spawn(PEGBOARD, stdin=theirs, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     assert b"Usage:" in process.communicate()[0]
+
+
+def test_run_says_when_the_config_is_broken(home):
+    home.write(home.config, "servers:\n\tgit: {}\n")
+    done = home.attempt("run", "1 + 1")
+    assert (done.returncode, done.stdout.strip()) == (0, "2")
+    assert "pegboard.yaml:2" in done.stderr

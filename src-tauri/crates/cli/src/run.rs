@@ -15,6 +15,10 @@ pub async fn run(paths: &Paths, mut command: String, format: Format) -> Result<b
             .map_err(|error| Error::invalid(format!("The command cannot be read from stdin: {error}")))?;
     }
     let (client, mut events) = api(paths).await?;
+    let status = client.status(pegboard_api::NoParams {}).await?;
+    if let Some(problem) = status.diagnostics.first().filter(|_| !status.config_applied) {
+        complain(format!("The config is broken, so it is not in force: {problem}"));
+    }
     let progress = spinner("Running");
     let mut running =
         std::pin::pin!(client.run(RunRequest { command, run_id: "cli".into(), max_bytes: None }));

@@ -8,7 +8,8 @@ use serde_json::{Map, Value, json};
 
 use super::ENTRY;
 use super::document::Syntax;
-use super::import::{Lookup, blocks, covers, identities, identity_of};
+use super::identity::{Lookup, covers, identities, identity_of};
+use super::import::blocks;
 use super::table::Client;
 use super::tokens::within_text;
 use super::translate::is_on;

@@ -1,107 +1,37 @@
-//! Finding the servers in clients' files, and what importing each would add.
+//! Finding the servers in clients' files, and merging those that are the same.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
-use pegboard_api::{Error, ImportCandidate, ImportSource, Result};
+use pegboard_api::{Error, ImportSource, Result};
 use serde_json::{Map, Value, json};
 
+use super::candidates::Candidate;
 use super::document::Syntax;
+use super::identity::{Definition, Lookup, identity, normalize};
 use super::table::{CLIENTS, Client, UNKNOWN};
-use super::tokens::{replace_tokens, secret_references};
 use super::translate::translate;
+use crate::Config;
 use crate::edit::{definition, read_client_file};
-use crate::pasted::{read_pasted, understand};
+use crate::pasted::read_pasted;
 use crate::variables::resolve_path;
-use crate::{Config, Server};
-
-type Definition = Map<String, Value>;
-pub type Lookup<'a> = &'a dyn Fn(&str) -> Option<String>;
-
-pub struct Candidate {
-    pub view: ImportCandidate,
-    pub as_written: Definition,
-    /// With a reference in the place of each of `secrets`.
-    pub with_references: Definition,
-    pub secrets: BTreeMap<String, String>,
-}
 
 #[derive(Default)]
 pub struct Found {
     pub candidates: Vec<Candidate>,
     pub problems: Vec<String>,
     pub onetool_configs: IndexSet<String>,
-    entries: Vec<Entry>,
+    pub(super) entries: Vec<Entry>,
 }
 
-struct Entry {
-    name: String,
-    definition: Definition,
-    sources: IndexSet<String>,
+pub(super) struct Entry {
+    pub name: String,
+    pub definition: Definition,
+    pub sources: IndexSet<String>,
     /// None when it is for every project.
-    projects: Option<IndexSet<String>>,
-    notes: Vec<String>,
-}
-
-/// What makes two definitions one server.
-fn identity(definition: &Definition) -> Value {
-    ["command", "args", "env", "cwd", "url", "headers", "auth"]
-        .map(|key| definition.get(key).cloned().unwrap_or_default())
-        .into()
-}
-
-/// Each of the config's servers by its identity, with stored secrets filled in.
-pub(super) fn identities<'a>(config: &'a Config, lookup: Lookup) -> Vec<(&'a String, &'a Server, Value)> {
-    let filled = |server: &Server| {
-        let text = identity(&definition(server)).to_string();
-        let fill = |text: String, name: &str| match lookup(name).map(|value| json!(value).to_string()) {
-            Some(quoted) => text.replace(&format!("${{keyring:{name}}}"), &quoted[1..quoted.len() - 1]),
-            None => text,
-        };
-        let versions = [secret_references(&text).fold(text.clone(), fill), text.clone()];
-        versions.map(|text| serde_json::from_str(&text).unwrap_or_default())
-    };
-    config
-        .servers
-        .iter()
-        .flat_map(|(name, server)| filled(server).map(|identity| (name, server, identity)))
-        .collect()
-}
-
-/// Whether a server is there for a project, or with none for every project.
-pub(super) fn covers(server: &Server, project: Option<&str>) -> bool {
-    let holds = |folder: &String| {
-        project.is_some_and(|project| Path::new(project).starts_with(crate::variables::expand_home(folder)))
-    };
-    server.projects.is_empty() || server.projects.iter().any(holds)
-}
-
-/// As the config would hold it. A project's program runs in that project.
-pub(super) fn normalize(mut server: Definition, project: Option<&Path>) -> Result<Definition> {
-    let is_local = |word: &Value| {
-        word.as_str().is_some_and(|word| {
-            project.is_some_and(|folder| {
-                !word.is_empty() && Path::new(word).is_relative() && folder.join(word).exists()
-            })
-        })
-    };
-    let mut words = server
-        .get("args")
-        .and_then(Value::as_array)
-        .into_iter()
-        .flatten()
-        .chain(server.get("command"))
-        .chain(server.get("cwd"));
-    if words.any(is_local) && !server.contains_key("scope") {
-        let cwd = server.get("cwd").and_then(Value::as_str).unwrap_or_default();
-        server.insert("cwd".into(), json!(project.map(|folder| resolve_path(cwd, folder))));
-    }
-    Ok(understand(Map::from_iter([("entry".into(), server.into())]))?.remove(0).definition)
-}
-
-pub(super) fn identity_of(client: &Client, entry: &Value, project: Option<&Path>) -> Option<Value> {
-    Some(identity(&normalize(translate(client, entry).ok()?.definition, project).ok()?))
+    pub projects: Option<IndexSet<String>>,
+    pub notes: Vec<String>,
 }
 
 /// Each block of servers in a file: its path of keys, and the project that it is for.
@@ -311,71 +241,6 @@ impl Found {
             dirs::home_dir().into_iter().chain(projects).map(|folder| folder.join(".onetool/onetool.yaml"));
         self.onetool_configs
             .extend(usual.filter(|file| file.is_file()).map(|file| file.display().to_string()));
-    }
-
-    fn name_candidates(&mut self, config: &Config, lookup: Lookup) {
-        let (existing, mut taken) =
-            (identities(config, lookup), HashSet::<String>::from_iter(config.servers.keys().cloned()));
-        let mut claimed = BTreeMap::<String, String>::new();
-        for Entry { name, mut definition, sources, projects, notes } in std::mem::take(&mut self.entries) {
-            let is_covered = |server: &Server| match &projects {
-                Some(folders) => folders.iter().all(|folder| covers(server, Some(folder))),
-                None => covers(server, None),
-            };
-            let present = existing
-                .iter()
-                .find(|(_, server, other)| *other == identity(&definition) && is_covered(server))
-                .map(|(name, ..)| (*name).clone());
-            let folder = projects.iter().flatten().find_map(|folder| Path::new(folder).file_name()?.to_str());
-            let owner = CLIENTS.iter().find(|client| sources.contains(client.name)).map(|client| client.id);
-            let suffixes = folder
-                .into_iter()
-                .chain(owner)
-                .map(String::from)
-                .chain((2..).map(|number: u32| number.to_string()));
-            let mut names =
-                std::iter::once(name.clone()).chain(suffixes.map(|suffix| format!("{name}-{suffix}")));
-            let name =
-                present.clone().or_else(|| names.find(|name| taken.insert(name.clone()))).unwrap_or_default();
-            let projects = Vec::from_iter(projects.into_iter().flatten());
-            definition.extend((!projects.is_empty()).then(|| ("projects".into(), json!(projects))));
-
-            let (mut with_references, mut secrets) = (definition.clone(), BTreeMap::new());
-            replace_tokens(&mut with_references, &mut |label, token| {
-                let base = format!("{name}_{}", label.trim_start_matches('-'))
-                    .to_uppercase()
-                    .replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-                let is_free = |key: &String| {
-                    claimed.get(key).cloned().or_else(|| lookup(key)).is_none_or(|other| other == token)
-                };
-                let key = std::iter::once(base.clone())
-                    .chain((2..).map(|number: u32| format!("{base}_{number}")))
-                    .find(is_free)
-                    .unwrap_or(base);
-                claimed.insert(key.clone(), token.into());
-                secrets.insert(key.clone(), token.to_owned());
-                format!("${{keyring:{key}}}")
-            });
-            let text = json!(definition).to_string();
-            let view = ImportCandidate {
-                name,
-                target: serde_json::from_value::<Server>(json!(with_references))
-                    .map(|server| server.target())
-                    .unwrap_or_default(),
-                sources: sources.into_iter().collect(),
-                enabled: !definition.contains_key("enabled"),
-                projects,
-                secrets: secrets.keys().cloned().collect(),
-                needs: IndexSet::<&str>::from_iter(secret_references(&text))
-                    .into_iter()
-                    .filter(|name| lookup(name).is_none())
-                    .map(String::from)
-                    .collect(),
-                notes,
-                present: present.is_some(),
-            };
-            self.candidates.push(Candidate { view, as_written: definition, with_references, secrets });
-        }
     }
 }
 

@@ -1,9 +1,11 @@
 //! A server's OAuth tokens: kept in the secret store, and refreshed once however many calls need them.
 
+mod commands;
 mod login;
 
 use std::sync::Arc;
 
+pub(crate) use commands::Login;
 use parking_lot::Mutex;
 use rmcp::transport::auth::{
     AuthError, AuthorizationManager, CredentialStore, InMemoryCredentialStore, OAuthClientConfig,
