@@ -1,5 +1,6 @@
 """The real window and the real tray, with an agent connected."""
 
+import json
 import sys
 
 import pytest
@@ -26,9 +27,30 @@ SWITCH = "//*[@role='switch'][@aria-label='everything']"
 def test_a_first_start_runs_the_example_in_the_console(home):
     start_desktop(home)
     window = Window(home)
+    window.click("//button[normalize-space()='Skip']")
+    until(lambda: window.text("//main//h1") == "Console")
     window.click("//button[normalize-space()='Run']")
     until(lambda: window.text("//*[@aria-label='Result']//*[@role='status']") == "Done")
     assert '"packs"' in until(lambda: window.text("//*[@aria-label='Value text']"))
+
+
+def test_a_new_user_imports_connects_and_sees_an_agents_call(home):
+    servers = {"mcpServers": {"everything": {"command": EVERYTHING}}}
+    file = home.write(home.user / ".cursor/mcp.json", json.dumps(servers))
+    start_desktop(home)
+    window = Window(home)
+    until(lambda: window.text("//button[normalize-space()='Connect…']"))
+    window.click("//button[normalize-space()='Import 1 server']")
+    home.server("everything")
+    until(lambda: not window.text("//button[normalize-space()='Import 1 server']"))
+    window.click("//button[normalize-space()='Connect…']")
+    until(lambda: '"pegboard"' in window.text("//*[@role='dialog']"))
+    window.click("//*[@role='dialog']//button[normalize-space()='Connect']")
+    until(lambda: list(json.loads(file.read_text())["mcpServers"]) == ["pegboard"])
+    until(lambda: not window.text("//*[@role='dialog']"))
+    window.go_to("Activity")
+    Agent(home, "cursor").text(ECHO)
+    until(lambda: ECHO in window.text("//main"))
 
 
 @pytest.mark.parametrize("host", ["app", "headless"])
