@@ -106,13 +106,25 @@ impl Link {
         self.client.send_replace(Some(Ok(client.clone())));
         let mut next = Some(EngineEvent::Resync);
         while let Some(event) = next {
-            if matches!(event, EngineEvent::ServersChanged | EngineEvent::ConfigChanged | EngineEvent::Resync)
-            {
+            if matches!(
+                event,
+                EngineEvent::ServersChanged
+                    | EngineEvent::ConfigChanged
+                    | EngineEvent::ApprovalsChanged
+                    | EngineEvent::Resync
+            ) {
                 self.changed.notify_one();
             }
-            if event == EngineEvent::QuestionsChanged
-                && client.list_questions(NoParams {}).await.is_ok_and(|open| !open.is_empty())
-            {
+            let awaits_user = match event {
+                EngineEvent::QuestionsChanged => {
+                    client.list_questions(NoParams {}).await.is_ok_and(|open| !open.is_empty())
+                }
+                EngineEvent::ApprovalsChanged => {
+                    client.list_approvals(NoParams {}).await.is_ok_and(|open| !open.is_empty())
+                }
+                _ => false,
+            };
+            if awaits_user {
                 crate::window::call_for_attention(app);
             }
             app.emit("engine-event", event).ok();

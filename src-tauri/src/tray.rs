@@ -1,10 +1,13 @@
-//! The tray: one check item for each server, always in step with the engine.
+//! The tray: waiting calls, and one check item for each server, always in step with the engine.
 
 use std::sync::Arc;
 
-use pegboard_api::{DesktopHandler, Export, NoParams, ServerState, ServerSwitch, ServerView};
+use pegboard_api::{
+    Approval, ApprovalAnswer, Decision, DesktopHandler, Export, NoParams, ServerState, ServerSwitch,
+    ServerView,
+};
 use tauri::image::Image;
-use tauri::menu::{CheckMenuItem, Menu, MenuBuilder, MenuItem};
+use tauri::menu::{CheckMenuItem, Menu, MenuBuilder, MenuItem, SubmenuBuilder};
 use tauri::tray::{TrayIcon, TrayIconBuilder};
 use tauri::{AppHandle, Wry, include_image};
 use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
@@ -17,12 +20,20 @@ use crate::window;
 const ICON: Image = include_image!("../icons/tray.png");
 const TROUBLE_ICON: Image = include_image!("../icons/tray-trouble.png");
 const SERVER_PREFIX: &str = "server:";
+const MAX_APPROVALS: usize = 8;
+const DECISIONS: [(Decision, &str); 4] = [
+    (Decision::Once, "Allow once"),
+    (Decision::Run, "Allow for this run"),
+    (Decision::Always, "Always allow"),
+    (Decision::Deny, "Deny"),
+];
 
 struct Tray {
     icon: TrayIcon,
     link: Arc<Link>,
     items: Vec<(String, CheckMenuItem<Wry>)>,
     servers: Vec<ServerView>,
+    approvals: Vec<Approval>,
     /// Why the last click failed.
     failure: Option<String>,
     /// The notice that the menu was built with; `None` before the first one.
@@ -33,10 +44,10 @@ struct Tray {
 pub fn start(app: &AppHandle, link: Arc<Link>) -> tauri::Result<()> {
     let (clicks, mut clicked) = mpsc::unbounded_channel();
     let builder =
-        TrayIconBuilder::with_id("pegboard").icon(ICON).tooltip("Pegboard").menu(&menu(app, &[], None)?);
+        TrayIconBuilder::with_id("pegboard").icon(ICON).tooltip("Pegboard").menu(&menu(app, &[], &[], None)?);
     let icon = builder
         .on_menu_event(move |app, event| match event.id().as_ref() {
-            "open" => window::show(app),
+            id if id.starts_with("open") => window::show(app),
             "export" => drop(tauri::async_runtime::spawn(export_stats(app.clone()))),
             "quit" => drop(tauri::async_runtime::spawn(Desktop(app.clone()).quit())),
             id => drop(clicks.send(id.to_owned())),
@@ -47,6 +58,7 @@ pub fn start(app: &AppHandle, link: Arc<Link>) -> tauri::Result<()> {
         link: link.clone(),
         items: Vec::new(),
         servers: Vec::new(),
+        approvals: Vec::new(),
         failure: None,
         built_with: None,
         shows_trouble: false,
@@ -90,9 +102,24 @@ fn plain(text: &str) -> String {
 fn menu(
     app: &AppHandle,
     servers: &[(String, CheckMenuItem<Wry>)],
+    approvals: &[Approval],
     notice: Option<&str>,
 ) -> tauri::Result<Menu<Wry>> {
     let mut menu = MenuBuilder::new(app).text("open", "Open Pegboard").separator();
+    for Approval { id, client, tool, arguments, .. } in approvals.iter().take(MAX_APPROVALS) {
+        let line = Vec::from_iter(arguments.lines().map(str::trim)).join(" ");
+        // Only what the menu shows whole can be allowed from it.
+        let offered =
+            DECISIONS.iter().filter(|(decision, _)| line.len() <= 120 || *decision == Decision::Deny);
+        let submenu = SubmenuBuilder::new(app, plain(&format!("Approve {tool} for {client}?")))
+            .item(&MenuItem::new(app, plain(&line), false, None::<&str>)?)
+            .text(format!("open:{id}"), "Review in Pegboard");
+        menu = menu.item(
+            &offered
+                .fold(submenu, |submenu, (_, title)| submenu.text(format!("{title}:{id}"), title))
+                .build()?,
+        );
+    }
     if let Some(notice) = notice {
         menu = menu.item(&MenuItem::new(app, plain(notice), false, None::<&str>)?);
     }
@@ -109,6 +136,15 @@ fn menu(
 impl Tray {
     async fn act(&self, id: &str) -> pegboard_api::Result<()> {
         let client = self.link.client().await?;
+        let answer = id.split_once(':').and_then(|(title, approval)| {
+            Some(ApprovalAnswer {
+                id: approval.parse().ok()?,
+                decision: DECISIONS.iter().find(|each| each.1 == title)?.0,
+            })
+        });
+        if let Some(answer) = answer {
+            return client.answer_approval(answer).await;
+        }
         match self.servers.iter().find(|server| id.strip_prefix(SERVER_PREFIX) == Some(&server.name)) {
             Some(server) => {
                 client
@@ -122,6 +158,7 @@ impl Tray {
     async fn refresh(&mut self) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
         let (client, app) = (self.link.client().await?, self.icon.app_handle());
         let (servers, status) = (client.list_servers(NoParams {}).await?, client.status(NoParams {}).await?);
+        let approvals = client.list_approvals(NoParams {}).await?;
         let notice = match &self.failure {
             _ if !status.config_applied => {
                 Some("The config is broken: open Pegboard to see where".to_owned())
@@ -131,6 +168,7 @@ impl Tray {
         };
         // Items are changed in place where they can be, since a new menu closes an open one.
         if self.built_with.as_ref() != Some(&notice)
+            || self.approvals != approvals
             || !self.items.iter().map(|(name, _)| name).eq(servers.iter().map(|server| &server.name))
         {
             let item = |ServerView { name, .. }: &ServerView| {
@@ -147,7 +185,8 @@ impl Tray {
                 ))
             };
             self.items = servers.iter().map(item).collect::<tauri::Result<_>>()?;
-            self.icon.set_menu(Some(menu(app, &self.items, notice.as_deref())?))?;
+            self.icon.set_menu(Some(menu(app, &self.items, &approvals, notice.as_deref())?))?;
+            self.approvals = approvals;
             self.built_with = Some(notice);
         }
         for ((_, item), server) in self.items.iter().zip(&servers) {
@@ -155,6 +194,7 @@ impl Tray {
             item.set_text(format!("{} — {}", plain(&server.name), state_in_words(server)))?;
         }
         let has_trouble = !status.config_applied
+            || !self.approvals.is_empty()
             || servers
                 .iter()
                 .any(|server| matches!(server.state, ServerState::Failed | ServerState::NeedsLogin));

@@ -32,6 +32,26 @@ export type AnswerAction = "accept" | "decline" | "cancel";
 
 export type ApiError = { code: ErrorCode, message: string, hint?: string, details?: JsonValue, };
 
+export type Approval = { id: number, client: string, 
+/**
+ * The code that is paused; empty for a direct call.
+ */
+command: string, tool: string, 
+/**
+ * Indented JSON.
+ */
+arguments: string, 
+/**
+ * Completes "It needs approval because".
+ */
+reason: string, 
+/**
+ * What "for this run" and "always" cover: the tool, or one path.
+ */
+subject: string, expires_at: number, };
+
+export type ApprovalAnswer = { id: number, decision: Decision, };
+
 export type CallDetail = { tool: string, 
 /**
  * From the start of the run.
@@ -117,11 +137,13 @@ charts: Array<Chart>,
  */
 tools: Array<ToolStats>, clients: Array<ClientStats>, };
 
+export type Decision = "once" | "run" | "always" | "deny";
+
 export type Diagnostic = { severity: Severity, file: string, line: number | null, column: number | null, message: string, };
 
 export type Edit<T> = { before: T | null, after: T | null, };
 
-export type EngineEvent = { "type": "servers_changed" } | { "type": "config_changed" } | { "type": "clients_changed" } | { "type": "server_logged", name: string, } | { "type": "questions_changed" } | { "type": "history_changed" } | { "type": "results_changed" } | { "type": "search_changed" } | { "type": "run_progress", run_id: string, tool: string, progress: number, total: number | null, message: string | null, } | { "type": "resync" };
+export type EngineEvent = { "type": "servers_changed" } | { "type": "config_changed" } | { "type": "clients_changed" } | { "type": "server_logged", name: string, } | { "type": "questions_changed" } | { "type": "approvals_changed" } | { "type": "run_paused", run_id: string, approval: number, } | { "type": "history_changed" } | { "type": "results_changed" } | { "type": "search_changed" } | { "type": "run_progress", run_id: string, tool: string, progress: number, total: number | null, message: string | null, } | { "type": "resync" };
 
 export type EngineHost = "app" | "headless";
 
@@ -245,9 +267,19 @@ pending: number, size_bytes: number,
  */
 fetched_bytes: number | null, problem: string | null, };
 
+export type Need = { kind: NeedKind, name: string, link: string, };
+
+export type NeedKind = "key" | "program";
+
 export type NewServer = { name: string, command: string | null, args: Array<string>, env: { [key in string]: string }, url: string | null, headers: { [key in string]: string }, };
 
 export type NoParams = Record<symbol, never>;
+
+export type PackKind = "built_in" | "server" | "python";
+
+export type PackName = { name: string, };
+
+export type PackSwitch = { name: string, enabled: boolean, };
 
 export type PackView = { name: string, call_as: string, description: string, instructions: string, 
 /**
@@ -257,7 +289,19 @@ state: ServerState | null,
 /**
  * Also those that are switched off.
  */
-tools: Array<ToolRow>, };
+tools: Array<ToolRow>, kind: PackKind, short_name: string | null, enabled: boolean, 
+/**
+ * What it lacks now.
+ */
+needs: Array<Need>, 
+/**
+ * Why some or all of its tools are missing or fail, such as a traceback.
+ */
+problem: string | null, 
+/**
+ * Those of a Python pack.
+ */
+files: Array<string>, };
 
 export type Page = { handle: string, content: string, 
 /**
@@ -284,6 +328,10 @@ call_as: string, required: boolean, schema: JsonValue, };
 export type PastRun = { id: number, };
 
 export type PastedServers = { text: string, };
+
+export type Permissions = { allowed_dirs: Array<string>, approval_required: Array<string>, approve_destructive: boolean, approved: Array<string>, };
+
+export type PermissionsEdit = { before: Permissions, after: Permissions, };
 
 export type PromptRequest = { server: string, name: string, arguments: { [key in string]: string }, };
 
@@ -573,7 +621,11 @@ parameters: Array<ParameterView>, input_schema: JsonValue, output_schema: JsonVa
 /**
  * The rule that forbids it, in words.
  */
-refusal: string | null, };
+refusal: string | null, 
+/**
+ * Why each call waits for the user, if it does.
+ */
+approval: string | null, };
 
 export type ToolName = { name: string, };
 
@@ -619,6 +671,10 @@ export interface Commands {
   log_out: { params: ServerName; result: null };
   list_questions: { params: NoParams; result: Array<Question> };
   answer_question: { params: Answer; result: null };
+  list_approvals: { params: NoParams; result: Array<Approval> };
+  answer_approval: { params: ApprovalAnswer; result: null };
+  read_permissions: { params: NoParams; result: Permissions };
+  edit_permissions: { params: PermissionsEdit; result: null };
   list_secrets: { params: NoParams; result: Array<SecretView> };
   set_secret: { params: SecretChange; result: null };
   list_clients: { params: NoParams; result: Array<AiClient> };
@@ -628,6 +684,8 @@ export interface Commands {
   change_connection: { params: ConnectRequest; result: ClientChange };
   list_tools: { params: NoParams; result: Array<ToolView> };
   list_packs: { params: NoParams; result: Array<PackView> };
+  set_pack_enabled: { params: PackSwitch; result: null };
+  create_python_pack: { params: PackName; result: string };
   describe_tool: { params: ToolName; result: ToolDetail };
   search_tools: { params: ToolQuery; result: Array<string> };
   set_tool_enabled: { params: ToolSwitch; result: null };

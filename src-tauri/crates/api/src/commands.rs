@@ -84,6 +84,12 @@ commands! {
     list_questions(NoParams) -> Vec<Question>;
     answer_question(Answer) -> ();
 
+    /// Oldest first.
+    list_approvals(NoParams) -> Vec<Approval>;
+    answer_approval(ApprovalAnswer) -> ();
+    read_permissions(NoParams) -> Permissions;
+    edit_permissions(PermissionsEdit) -> ();
+
     list_secrets(NoParams) -> Vec<SecretView>;
     set_secret(SecretChange) -> ();
     /// All ten, installed or not.
@@ -97,6 +103,10 @@ commands! {
     /// The tools that can be called now.
     list_tools(NoParams) -> Vec<ToolView>;
     list_packs(NoParams) -> Vec<PackView>;
+    /// For any pack but a server and `ot`.
+    set_pack_enabled(PackSwitch) -> ();
+    /// Writes a pack with the tool `greet` into `tools_dir`, and returns its path.
+    create_python_pack(PackName) -> String;
     describe_tool(ToolName) -> ToolDetail;
     /// Names, best first, ranked as `ot.search` ranks them.
     search_tools(ToolQuery) -> Vec<String>;

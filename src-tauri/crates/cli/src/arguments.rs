@@ -71,6 +71,8 @@ pub enum Command {
         #[arg(allow_hyphen_values = true)]
         code: String,
     },
+    /// Answer the calls that wait for approval; needs a terminal
+    Approve,
     /// Run the engine without a window
     Serve {
         /// Exit when idle, and quietly if an engine already runs

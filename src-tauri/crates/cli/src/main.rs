@@ -1,5 +1,6 @@
 //! `pegboard`: the bridge that AI clients start, the headless engine, and the commands for people.
 
+mod approvals;
 mod arguments;
 mod bridge;
 mod clients;
@@ -75,6 +76,7 @@ async fn dispatch(Cli { config, secrets, format, showing, command }: Cli) -> Res
         Some(Command::Token(command)) => credentials::token(&paths, command, format)?,
         Some(Command::Run { code }) => return run::run(&paths, code, format).await,
         Some(Command::Serve { on_demand, http }) => engine::serve(paths, on_demand, http).await?,
+        Some(Command::Approve) => approvals::approve(&paths).await?,
         Some(Command::Stop) => engine::stop(&paths).await?,
         Some(Command::Status) => engine::status(&paths, format).await?,
         Some(Command::Ui) => engine::ui(&paths).await?,

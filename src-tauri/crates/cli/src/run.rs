@@ -5,6 +5,7 @@ use std::io::Read;
 use pegboard_api::{EngineEvent, Error, PageRequest, Result, RunRequest};
 use pegboard_ipc::{MAX_REQUEST_BYTES, Paths};
 
+use crate::approvals;
 use crate::arguments::{Format, ResultOptions};
 use crate::engine::api;
 use crate::output::{complain, say, show, spinner, write};
@@ -19,16 +20,40 @@ pub async fn run(paths: &Paths, mut command: String, format: Format) -> Result<b
     if let Some(problem) = status.diagnostics.first().filter(|_| !status.config_applied) {
         complain(format!("The config is broken, so it is not in force: {problem}"));
     }
-    let progress = spinner("Running");
+    let mut progress = spinner("Running");
+    let (paused, mut to_answer) = tokio::sync::mpsc::unbounded_channel();
+    let answering = async {
+        while let Some(id) = to_answer.recv().await {
+            let waiting = client.list_approvals(pegboard_api::NoParams {}).await.unwrap_or_default();
+            match waiting.iter().find(|approval| approval.id == id) {
+                Some(approval) if approvals::has_terminal() => approvals::ask(&client, approval)
+                    .await
+                    .unwrap_or_else(|error| complain(error.to_string())),
+                Some(approval) => complain(format!(
+                    "{} waits for approval: answer in Pegboard's window, or with `pegboard approve` in a terminal",
+                    approval.tool
+                )),
+                None => {}
+            }
+        }
+    };
+    let mut answering = std::pin::pin!(answering);
     let mut running =
         std::pin::pin!(client.run(RunRequest { command, run_id: "cli".into(), max_bytes: None }));
     let report = loop {
         tokio::select! {
             report = &mut running => break report?,
-            Some(event) = events.recv() => {
-                if let EngineEvent::RunProgress { tool, progress: done, total, .. } = event {
+            () = &mut answering => {}
+            Some(event) = events.recv() => match event {
+                EngineEvent::RunProgress { tool, progress: done, total, .. } => {
                     progress.set_message(format!("{tool}: {done}{}", total.map(|total| format!(" of {total}")).unwrap_or_default()));
                 }
+                EngineEvent::RunPaused { approval, .. } => {
+                    // It would draw over the question.
+                    progress = indicatif::ProgressBar::hidden();
+                    paused.send(approval).ok();
+                }
+                _ => {}
             }
         }
     };

@@ -1,6 +1,12 @@
 # Pegboard's config. A saved change applies at once; `pegboard doctor` explains any problem.
 version: 2
 
+# While that file does not exist, this means the bundled snippets: $rg, $wf, $g and more.
+include: [snippets.yaml]
+
+# Python files whose functions become tools.
+tools_dir: ["tools/**/*.py"]
+
 # MCP servers. Agents call their tools from Python, as git.git_status(repo_path=".").
 # ${NAME} reads secrets.yaml beside this file, then `env` here, then the environment.
 #
@@ -24,5 +30,7 @@ alias:
 snippets:
 
 policy:
-  # Tools that nothing may call, as globs of server:tool, such as "git:git_reset".
+  # Tools that nothing may call, as globs of pack:tool, such as "git:git_reset".
   deny: []
+  # Ask before a tool that says it is destructive. `shell` asks in any case.
+  approve_destructive: true

@@ -8,13 +8,15 @@ pub mod edit;
 mod load;
 mod model;
 mod node;
+mod packs;
 mod pasted;
 mod schema;
 mod secrets;
 pub mod variables;
 
-pub use load::{Loaded, ServerOrigin, load, load_draft};
+pub use load::{Loaded, ServerOrigin, is_bundled_snippet, load, load_draft};
 pub use model::*;
+pub use packs::{BUILT_IN_PACKS, ImageApi, PackSettings};
 pub use pasted::parse_servers;
 pub use schema::editor_schema;
 pub use secrets::{Secrets, load_secrets};

@@ -93,7 +93,12 @@ impl Loaded {
                     Node::parse(include_str!("../bundled/servers.yaml"), Path::new("(bundled servers.yaml)"))
                         .map(Some)
                 }
-                Some("snippets.yaml" | "security.yaml" | "prompts.yaml") => Ok(None),
+                Some("snippets.yaml") => Node::parse(
+                    include_str!("../bundled/snippets.yaml"),
+                    Path::new("(bundled snippets.yaml)"),
+                )
+                .map(Some),
+                Some("security.yaml" | "prompts.yaml") => Ok(None),
                 _ => {
                     let message = format!(
                         "The included file {} does not exist; create it or remove it from `include`",
@@ -162,15 +167,7 @@ impl Loaded {
                 conformer.rejected.extend(problem.map(|problem| (section.to_owned(), name.clone(), problem)));
             }
         }
-        let matches_a_file = |pattern: &String| {
-            let pattern = resolve_path(pattern, self.files[0].parent().unwrap_or(Path::new("")));
-            glob::glob(&pattern.to_string_lossy()).is_ok_and(|mut files| files.next().is_some())
-        };
-        let packs = tree.get("tools_dir").filter(|_| self.config.tools_dir.iter().any(matches_a_file));
-        self.diagnostics
-            .extend(packs.map(|node| {
-                node.place.warning("This version does not load the Python packs of `tools_dir`")
-            }));
+        self.diagnostics.extend(tree.get("tools").into_iter().flat_map(crate::packs::problems));
         for (section, name, problem) in conformer.rejected {
             self.diagnostics.push(problem.clone());
             if section == "servers" {
@@ -191,6 +188,11 @@ impl Loaded {
 
 fn as_boolean(node: &Node) -> Option<bool> {
     if let Kind::Scalar { text, .. } = &node.kind { boolean(text) } else { None }
+}
+
+pub fn is_bundled_snippet(name: &str) -> bool {
+    Node::parse(include_str!("../bundled/snippets.yaml"), Path::new(""))
+        .is_ok_and(|tree| tree.get("snippets").is_some_and(|all| all.get(name).is_some()))
 }
 
 /// Several AI clients write `disabled: true`, and a pasted server that was off must stay off.

@@ -16,7 +16,7 @@ sections! {
     /// Pegboard's config file.
     #[schemars(extend(
         "x-ignored" = ["$schema", "telemetry", "direct", "llm", "log_*", "compact_max_length", "secrets_file", "x-*"],
-        "x-inactive" = ["profiles", "services", "python"],
+        "x-inactive" = ["profiles", "services"],
     ))]
     pub struct Config {
         /// The config format. May be left out.
@@ -28,6 +28,8 @@ sections! {
         pub env: IndexMap<String, String>,
         /// Globs of Python packs.
         pub tools_dir: Vec<String>,
+        /// The CPython that runs Python packs, or its virtual environment. By default the one on PATH.
+        pub python: Option<String>,
         /// Bare names for tools, such as `log: git.git_log`.
         #[schemars(extend("x-independent" = true))]
         pub alias: IndexMap<String, String>,
@@ -176,13 +178,19 @@ sections! {
         pub enabled: bool,
     }
 
-    #[derive(Default)]
-    #[schemars(extend("x-inactive" = [
-        "default_profile", "approval_required", "approve_destructive", "approved", "on_tool_change", "approval_timeout",
-    ]))]
+    #[schemars(extend("x-inactive" = ["default_profile", "on_tool_change"]))]
     pub struct Policy {
-        /// Globs of `server:tool` that nothing may call.
+        /// Globs of `pack:tool` that nothing may call.
         pub deny: Vec<String>,
+        /// Globs of `pack:tool` that wait for the user's approval.
+        pub approval_required: Vec<String>,
+        /// Also ask before tools that say they are destructive.
+        pub approve_destructive: bool,
+        /// What the user has allowed for good: globs of `pack:tool`, or of `path:FILE`.
+        pub approved: Vec<String>,
+        /// Seconds after which no answer is a denial.
+        #[schemars(range(min = 0.001, max = 1e9))]
+        pub approval_timeout: f64,
     }
 
     #[schemars(extend("x-ignored" = ["result_store_dir", "preview_*", "sessions_dir", "session_*", "compact*"]))]
@@ -325,6 +333,7 @@ impl Default for Config {
             include: Vec::new(),
             env: IndexMap::new(),
             tools_dir: Vec::new(),
+            python: None,
             alias: IndexMap::new(),
             snippets: IndexMap::new(),
             servers: IndexMap::new(),
@@ -364,6 +373,18 @@ impl Default for Server {
             start: Start::Eager,
             idle_timeout: 300.0,
             scope: Scope::Shared,
+        }
+    }
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            deny: Vec::new(),
+            approval_required: vec!["shell:*".into()],
+            approve_destructive: false,
+            approved: Vec::new(),
+            approval_timeout: 50.0,
         }
     }
 }

@@ -7,10 +7,12 @@ use serde_json::{Value, json};
 
 use crate::Config;
 
-pub(crate) static MODEL: LazyLock<Value> = LazyLock::new(|| {
+pub(crate) static MODEL: LazyLock<Value> = LazyLock::new(strict::<Config>);
+
+pub(crate) fn strict<T: schemars::JsonSchema>() -> Value {
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-    settings.into_generator().into_root_schema_for::<Config>().to_value()
-});
+    settings.into_generator().into_root_schema_for::<T>().to_value()
+}
 
 /// Accepts the common forms that loading accepts, so that an editor does not flag a working file.
 pub fn editor_schema() -> Value {

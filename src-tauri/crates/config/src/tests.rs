@@ -37,8 +37,14 @@ impl Files {
 }
 
 #[test]
-fn empty_and_starter_files_are_the_defaults() {
-    for text in ["", "# only a comment\n", "---\n", "servers:\nsecurity:\n  limits:\n", STARTER] {
+fn the_starter_brings_the_bundled_snippets_and_asks_before_destruction() {
+    let config = Files::one(STARTER).config();
+    assert_eq!((config.snippets.len(), config.policy.approve_destructive), (19, true));
+}
+
+#[test]
+fn empty_files_are_the_defaults() {
+    for text in ["", "# only a comment\n", "---\n", "servers:\nsecurity:\n  limits:\n"] {
         assert_eq!(Files::one(text).config(), Config::default(), "{text}");
     }
 }

@@ -25,6 +25,8 @@ pub struct Client {
     name: Mutex<String>,
     /// Its `OT_CWD`, else its working folder.
     pub project: Option<PathBuf>,
+    /// It has an `OT_CWD`, which wins over its MCP roots.
+    pub has_stated_project: bool,
     /// Servers that it switched with `ot.server`.
     pub overrides: Mutex<HashMap<String, bool>>,
     /// What `ot.debug` set: whether errors have tracebacks, and how many lines.
@@ -41,6 +43,12 @@ pub struct Client {
     pub workers: Workers,
     /// Cancelled when it disconnects.
     pub gone: CancellationToken,
+}
+
+#[derive(Default)]
+pub struct Folders {
+    pub stated: Option<PathBuf>,
+    pub working: Option<PathBuf>,
 }
 
 impl Client {
@@ -74,7 +82,7 @@ impl Engine {
     pub(crate) fn admit(
         self: &Arc<Self>,
         role: Role,
-        project: Option<PathBuf>,
+        Folders { stated, working }: Folders,
         exposure: Exposure,
     ) -> Membership {
         let name = match role {
@@ -85,7 +93,8 @@ impl Engine {
         let client = Arc::new(Client {
             role,
             name: Mutex::new(name.into()),
-            project: project.as_deref().map(real),
+            has_stated_project: stated.is_some(),
+            project: stated.or(working).as_deref().map(real),
             overrides: Mutex::default(),
             tracebacks: Mutex::new((false, DEFAULT_TRACEBACK_LINES)),
             credited: Mutex::default(),
@@ -126,12 +135,12 @@ impl Engine {
 
     /// The client's own switch for a server, else the user's as it stands now.
     pub(crate) fn is_on_for(&self, client: &Client, pack: &Pack) -> bool {
-        pack.server.as_ref().is_none_or(|server| {
-            let saved =
-                || self.snapshot().config().servers.get(&server.name).unwrap_or(&server.config).enabled;
-            let own = client.overrides.lock().get(&server.name).copied();
-            own.unwrap_or_else(saved)
-        })
+        let Some(server) = &pack.server else {
+            return pack.is_ot() || self.snapshot().config().is_pack_enabled(&pack.name);
+        };
+        let saved = || self.snapshot().config().servers.get(&server.name).unwrap_or(&server.config).enabled;
+        let own = client.overrides.lock().get(&server.name).copied();
+        own.unwrap_or_else(saved)
     }
 }
 

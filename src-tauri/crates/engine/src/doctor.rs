@@ -1,6 +1,6 @@
 //! Everything that is wrong now.
 
-use pegboard_api::{Finding, ServerState, Severity};
+use pegboard_api::{Finding, PackKind, ServerState, Severity};
 
 use crate::Engine;
 
@@ -61,6 +61,24 @@ impl Engine {
             }
             for warning in &server.upstream.known().warnings {
                 note(&subject, Some(Severity::Warning), warning.clone());
+            }
+        }
+        let is_checked = |pack: &&crate::registry::Pack| {
+            pack.server.is_none() && snapshot.config().is_pack_enabled(&pack.name)
+        };
+        for pack in snapshot.registry.packs.iter().filter(is_checked) {
+            let (subject, is_users) =
+                (format!("pack {}", pack.name), pack.source.kind() != PackKind::BuiltIn);
+            // Nobody has to use a built-in pack.
+            let severity = is_users.then_some(Severity::Error);
+            let (needs, problem) = (pack.source.needs(self), pack.source.problem());
+            needs.iter().for_each(|need| note(&subject, severity, need.to_string()));
+            match problem {
+                Some(problem) => note(&subject, Some(Severity::Error), problem),
+                None if is_users && needs.is_empty() => {
+                    note(&subject, None, format!("{} tools", pack.tools().all.len()))
+                }
+                None => {}
             }
         }
         let search = self.search_status();

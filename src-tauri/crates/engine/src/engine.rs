@@ -1,7 +1,6 @@
 //! What everything in the engine shares.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::{Mutex, RwLock};
@@ -14,29 +13,32 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::Vault;
+use crate::approvals::Approvals;
 use crate::client::Client;
 use crate::questions::Questions;
 use crate::redact::Redactor;
+use crate::registry::Registry;
 use crate::search::Searcher;
 use crate::servers_owner::{Notice, ServersOwner};
-use crate::snapshot::{Inputs, Snapshot, Variables};
+use crate::snapshot::{Inputs, Readiness, Snapshot, Variables, Watched};
 use crate::stats::Recorder;
 
 pub struct Engine {
     pub paths: Paths,
     pub host: EngineHost,
     pub snapshot: RwLock<Arc<Snapshot>>,
+    pub readiness: watch::Sender<Readiness>,
     pub inputs: Mutex<Inputs>,
     /// Held while a file of the config is being rewritten.
     pub editing: Mutex<()>,
-    /// Every file whose change calls for a reload.
-    pub config_files: watch::Sender<Vec<PathBuf>>,
+    pub watched: watch::Sender<Watched>,
     pub child_environment: Arc<RwLock<environment::Variables>>,
     pub servers_host: Arc<Host>,
     pub clients: watch::Sender<Vec<Arc<Client>>>,
     pub events: broadcast::Sender<EngineEvent>,
     pub notices: broadcast::Sender<Notice>,
     pub questions: Arc<Questions>,
+    pub approvals: Approvals,
     pub vault: Vault,
     pub http_address: Mutex<Option<std::net::SocketAddr>>,
     /// Without a store, tools still work.
@@ -78,11 +80,13 @@ impl Engine {
             snapshot: RwLock::new(Arc::new(Snapshot::new(
                 Arc::default(),
                 paths.config_folder().into(),
-                Vec::new(),
+                Registry::new(Vec::new(), Vec::new(), Vec::new()),
             ))),
+            readiness: watch::Sender::default(),
+            approvals: Approvals::default(),
             inputs: Mutex::new(Inputs::new(Variables::new(own_environment(), vault.clone()))),
             editing: Mutex::default(),
-            config_files: watch::Sender::default(),
+            watched: watch::Sender::default(),
             clients: watch::Sender::default(),
             recorder: Recorder::default(),
             searcher: Searcher::default(),
@@ -108,6 +112,27 @@ impl Engine {
 
     pub fn snapshot(&self) -> Arc<Snapshot> {
         self.snapshot.read().clone()
+    }
+
+    /// Waits until the snapshot has every pack, with its settings.
+    pub async fn settled(&self) {
+        self.readiness.subscribe().wait_for(|now| *now == Readiness::Complete).await.map(drop).ok();
+    }
+
+    /// The reload is not left to the watcher, so that the change is in force when the caller hears of it. Blocks.
+    pub fn edit_config<T>(&self, edit: impl FnOnce(&std::path::Path) -> Result<T>) -> Result<T> {
+        let _one_at_a_time = self.editing.lock();
+        edit(&self.paths.config).inspect(|_| drop(self.reload()))
+    }
+
+    /// A key or setting by its name, from wherever `${NAME}` comes, else from the secret store. Blocks.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        let (snapshot, variables) = (self.snapshot(), &mut self.inputs.lock().variables);
+        variables.lookup(name, Some(snapshot.config()), self.redactor).or_else(|| {
+            self.vault
+                .holds(name)
+                .then(|| variables.lookup(&format!("keyring:{name}"), None, self.redactor))?
+        })
     }
 
     pub fn store(&self) -> Result<&Store> {

@@ -2,7 +2,7 @@
 
 use std::fs::{File, TryLockError};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -16,6 +16,7 @@ use tokio::task::block_in_place;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
+use crate::client::Folders;
 use crate::redact::Redactor;
 use crate::{Engine, api, logging, mcp, search, snapshot, stats};
 
@@ -84,6 +85,7 @@ pub async fn host(paths: Paths, kind: EngineHost) -> Result<Option<Hosted>> {
     in_background(Box::pin(snapshot::watch_files(engine.clone())));
     in_background(Box::pin(stats::keep_history(engine.clone())));
     in_background(Box::pin(search::keep_indexed(engine.clone())));
+    in_background(Box::pin(crate::python::keep_discovering(engine.clone())));
     let waiting = engine.clone();
     in_background(Box::pin(async move {
         let login = login.await.unwrap_or_else(|error| Err(error.to_string()));
@@ -205,9 +207,12 @@ async fn converse(engine: Arc<Engine>, stream: Stream) -> io::Result<()> {
     if welcome.refusal.is_some() {
         return writer.write_all(&to_line(&welcome)?).await;
     }
-    let project =
-        hello.env.get("OT_CWD").filter(|folder| !folder.is_empty()).map(PathBuf::from).or(hello.cwd.clone());
-    let membership = engine.admit(hello.role, project, hello.exposure.clone());
+    let stated = hello.env.get("OT_CWD").filter(|folder| !folder.is_empty());
+    let stated = stated.map(|folder| {
+        pegboard_config::variables::resolve_path(folder, hello.cwd.as_deref().unwrap_or(Path::new("")))
+    });
+    let membership =
+        engine.admit(hello.role, Folders { stated, working: hello.cwd.clone() }, hello.exposure.clone());
     block_in_place(|| engine.adopt(hello));
     writer.write_all(&to_line(&welcome)?).await?;
     match membership.client.role {

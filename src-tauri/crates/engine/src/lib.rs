@@ -1,6 +1,8 @@
 //! The engine of one config: the registry, the call path, runs, and the MCP and API servers over them.
 
 mod api;
+mod approvals;
+mod built_in;
 mod call;
 mod client;
 mod doctor;
@@ -11,7 +13,9 @@ mod logging;
 mod mcp;
 mod model;
 pub mod moving_in;
+mod notification;
 mod ot;
+mod python;
 mod questions;
 mod redact;
 mod registry;

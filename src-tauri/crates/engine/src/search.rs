@@ -18,6 +18,8 @@ use crate::registry::Tool;
 
 /// Agents learn the `ot` functions from the instructions, so a search is more likely to be for something else.
 const OWN_TOOLS_WEIGHT: f32 = 0.7;
+/// Between two tools that fit, the one that the user attached is the likelier.
+const BUILT_IN_WEIGHT: f32 = 0.85;
 
 #[derive(Default)]
 pub struct Searcher {
@@ -166,12 +168,23 @@ impl Engine {
             self.searcher.has_work.notify_one();
         }
         let mut hits = rank(&index.lexical.scores(query), &cosines);
-        for (_, score) in hits.iter_mut().filter(|(at, _)| index.entries[*at].tool.name.starts_with("ot.")) {
-            *score *= OWN_TOOLS_WEIGHT;
+        for (at, score) in hits.iter_mut().filter(|(at, _)| index.entries[*at].tool.source == "local") {
+            *score *= if index.entries[*at].tool.pack == "ot" { OWN_TOOLS_WEIGHT } else { BUILT_IN_WEIGHT };
         }
         hits.sort_by(|a, b| b.1.total_cmp(&a.1));
         let tools = hits.into_iter().map(|(at, score)| (index.entries[at].tool.clone(), score));
         tools.filter(|(tool, _)| visible(tool)).take(limit).collect()
+    }
+
+    /// With `remember`, through the store's cache.
+    pub(crate) fn embed(&self, text: &str, remember: bool) -> Option<Vec<f32>> {
+        self.model_folder()?;
+        let (hash, store) = (Sha256::digest(text), self.store().ok().filter(|_| remember));
+        store.and_then(|store| store.vector(&hash).ok()?).or_else(|| {
+            let vector = self.embedder()?.embed(text).ok()?;
+            store.map(|store| store.save_vector(&hash, &vector));
+            Some(vector)
+        })
     }
 
     fn embed_pending(&self) -> Option<()> {
@@ -181,14 +194,7 @@ impl Engine {
         for (left, entry) in
             (0..pending.len()).rev().zip(pending).take_while(|_| !self.shutdown.is_cancelled())
         {
-            let (hash, store) = (Sha256::digest(&entry.passage), self.store().ok());
-            let cached = store.and_then(|store| store.vector(&hash).ok()?);
-            let vector = cached.or_else(|| {
-                let vector = self.embedder()?.embed(&entry.passage).ok()?;
-                store.map(|store| store.save_vector(&hash, &vector));
-                Some(vector)
-            })?;
-            entry.vector.set(vector).ok();
+            entry.vector.set(self.embed(&entry.passage, true)?).ok();
             if left % 25 == 0 {
                 self.announce(EngineEvent::SearchChanged);
             }

@@ -52,6 +52,11 @@ impl Vault {
         }
     }
 
+    /// Without asking the keychain, which may ask the user.
+    pub fn holds(&self, name: &str) -> bool {
+        is_users(name) && self.index().is_ok_and(|index| index.contains_key(name))
+    }
+
     /// Also finds what the user put into the keychain by other means.
     pub fn get(&self, name: &str) -> Option<String> {
         match self.index().ok().and_then(|mut index| index.remove(name)) {

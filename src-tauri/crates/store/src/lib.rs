@@ -5,6 +5,7 @@
 mod history;
 mod latency;
 mod lines;
+mod notes;
 mod paging;
 mod results;
 mod runs;
@@ -19,6 +20,7 @@ use std::time::{Duration, SystemTime};
 
 pub use history::{CallRecord, Record, RunRecord, ToolShare};
 pub use latency::Latencies;
+pub use notes::{Note, NoteChange, NoteFilter};
 use parking_lot::Mutex;
 use pegboard_api::{Error, ErrorCode, Result};
 pub use results::{NewResult, Retention, StoredResult};
@@ -26,7 +28,8 @@ use rusqlite::Connection;
 pub use totals::{CallTotals, HOUR_MS, RunTotals};
 
 /// Forward only. A released entry never changes; `user_version` counts those applied.
-const MIGRATIONS: &[&str] = &[include_str!("../migrations/001_initial.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("../migrations/001_initial.sql"), include_str!("../migrations/002_notes.sql")];
 
 pub struct Store {
     database: Mutex<Connection>,

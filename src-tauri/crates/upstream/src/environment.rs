@@ -28,7 +28,7 @@ pub(crate) fn for_child(program: &Program, mut variables: Variables) -> Variable
 }
 
 /// Windows spells it `Path`.
-pub(crate) fn search_path(variables: &Variables) -> &str {
+pub fn search_path(variables: &Variables) -> &str {
     variables.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map_or("", |(_, path)| path)
 }
 

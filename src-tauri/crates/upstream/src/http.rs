@@ -47,7 +47,7 @@ pub(crate) struct Origin {
     authorizer: Option<Arc<Authorizer>>,
 }
 
-pub(crate) fn parse_url(url: &str) -> Result<Url, String> {
+pub fn parse_url(url: &str) -> Result<Url, String> {
     let parsed = Url::parse(url.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     parsed.ok_or_else(|| "its url must be a whole address that starts with http:// or https://".into())
 }
@@ -135,6 +135,30 @@ pub(crate) async fn failure(mut response: Response) -> Fault {
         _ if body.trim_ascii_start().starts_with(b"<") => Fault::Status(status, String::new()),
         _ => Fault::Status(status, clip(String::from_utf8_lossy(&body).trim(), 300).into_owned()),
     }
+}
+
+/// Stops reading as soon as the body is over `limit`, after any decompression.
+pub async fn read_body(mut response: Response, limit: usize) -> pegboard_api::Result<Vec<u8>> {
+    let cut_off = |error: reqwest::Error| {
+        pegboard_api::Error::unavailable(format!("The reply was cut off: {}", explain(&error)))
+    };
+    let (mut body, announced) = (Vec::new(), response.content_length().unwrap_or_default());
+    while body.len().max(announced as usize) <= limit {
+        match response.chunk().await.map_err(cut_off)? {
+            Some(chunk) => body.extend(chunk),
+            None => return Ok(body),
+        }
+    }
+    Err(pegboard_api::Error::limit(format!("The reply is over the limit of {} MB", limit >> 20)))
+}
+
+/// The header is a number of seconds, or a date.
+pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let text = headers.get("retry-after")?.to_str().ok()?.trim();
+    text.parse().ok().map(|seconds: u32| Duration::from_secs(seconds.into())).or_else(|| {
+        let time = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text).ok()?;
+        Some(time.duration_since(jiff::Timestamp::now()).try_into().unwrap_or_default())
+    })
 }
 
 /// The deepest cause, which is the one that says what happened and holds no URL.

@@ -159,6 +159,7 @@ impl Inbox {
         let mut waiting = self.waiting.lock();
         let owner = match message["method"].as_str() {
             Some("notifications/progress") => number(&message["params"]["progressToken"]),
+            Some(crate::NESTED_CALL) => number(&message["params"]["within"]),
             Some(
                 "notifications/message" | "elicitation/create" | "sampling/createMessage" | "roots/list",
             ) => origin

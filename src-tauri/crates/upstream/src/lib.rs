@@ -55,6 +55,8 @@ impl Host {
 }
 
 pub const ENGINE_HEADER: &str = "pegboard-engine";
+/// The request by which a Python pack calls a tool, `within` one of our requests.
+pub const NESTED_CALL: &str = "pegboard/call";
 
 /// What servers need from the engine.
 pub trait Owner: Send + Sync {

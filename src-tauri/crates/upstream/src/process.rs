@@ -20,6 +20,27 @@ pub struct Child {
     /// Also the id of its session and process group. `None` once that tree is no longer ours to end.
     id: Option<u32>,
     record: Option<PathBuf>,
+    ends_strays: bool,
+}
+
+/// A command line for the system's shell.
+pub fn shell(line: &str) -> Command {
+    let mut command = Command::new(if cfg!(windows) { "cmd" } else { "/bin/sh" });
+    // cmd does not follow the quoting rules of other programs. With /S it takes off the outer quotes alone.
+    #[cfg(windows)]
+    command.raw_arg(format!("/D /S /C \"{line}\""));
+    #[cfg(unix)]
+    command.args(["-c", "--", line]);
+    command
+}
+
+/// As a shell reports it: 128 and the signal's number for a process that was killed.
+pub fn exit_code(status: ExitStatus) -> i32 {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return 128 + signal;
+    }
+    status.code().unwrap_or(-1)
 }
 
 impl Child {
@@ -38,7 +59,13 @@ impl Child {
                 .wrap(process_wrap::tokio::JobObject);
         }
         let inner = command.spawn()?;
-        Ok(Self { id: inner.id(), inner, record: None })
+        Ok(Self { id: inner.id(), inner, record: None, ends_strays: false })
+    }
+
+    /// If it is killed while it runs, so is whatever it started in another process group. That costs a scan of all processes.
+    pub fn with_strays(mut self) -> Self {
+        self.ends_strays = true;
+        self
     }
 
     /// Leaves a trace by which [`end_orphans`] finds it if this engine is killed.
@@ -91,6 +118,10 @@ impl Child {
     }
 
     fn kill(&mut self) {
+        #[cfg(unix)]
+        if let Some(id) = self.id.filter(|_| self.ends_strays && matches!(self.inner.try_wait(), Ok(None))) {
+            unix::kill_descendants(id);
+        }
         match self.id.take() {
             #[cfg(unix)]
             Some(id) => drop(unix::signal_group(id, unix::Signal::KILL)),
@@ -138,6 +169,24 @@ mod unix {
 
     pub fn group_exists(id: u32) -> bool {
         pid(id).is_some_and(|group| test_kill_process_group(group).is_ok())
+    }
+
+    pub fn kill_descendants(leader: u32) {
+        let Ok(mut system) = System::new() else { return };
+        signal_group(leader, Signal::STOP);
+        system.refresh_processes_specifics(
+            ProcessesToUpdate::All,
+            true,
+            ProcessRefreshKind::nothing().without_tasks(),
+        );
+        let is_ours = |process: &&sysinfo::Process| {
+            let line = std::iter::successors(Some(*process), |process| system.process(process.parent()?));
+            line.take(1000).any(|process| process.session_id().is_some_and(|id| id.as_u32() == leader))
+        };
+        let doomed: Vec<_> = system.processes().values().filter(is_ours).collect();
+        for process in doomed {
+            let _ = process.kill();
+        }
     }
 
     /// Process ids are reused, so a session counts as ours only if one of its members carries the marker.

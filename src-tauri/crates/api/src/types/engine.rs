@@ -15,6 +15,9 @@ wire_types! {
         /// A server's log has grown. It is not sent again until `server_log` has been called for that server.
         ServerLogged { name: String },
         QuestionsChanged,
+        ApprovalsChanged,
+        /// Sent only to the client that started the run.
+        RunPaused { run_id: String, approval: u64 },
         /// Runs were added to the history and the statistics.
         HistoryChanged,
         ResultsChanged,

@@ -6,6 +6,7 @@ macro_rules! wire_types {
     };
 }
 
+mod approvals;
 mod clients;
 mod config;
 mod desktop;
@@ -18,6 +19,7 @@ mod shortcuts;
 mod stats;
 mod tools;
 
+pub use approvals::*;
 pub use clients::*;
 pub use config::*;
 pub use desktop::*;

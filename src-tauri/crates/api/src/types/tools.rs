@@ -24,7 +24,31 @@ wire_types! {
         pub state: Option<ServerState>,
         /// Also those that are switched off.
         pub tools: Vec<ToolRow>,
+        pub kind: PackKind,
+        pub short_name: Option<String>,
+        pub enabled: bool,
+        /// What it lacks now.
+        pub needs: Vec<Need>,
+        /// Why some or all of its tools are missing or fail, such as a traceback.
+        pub problem: Option<String>,
+        /// Those of a Python pack.
+        pub files: Vec<String>,
     }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum PackKind { BuiltIn, Server, Python }
+
+    /// `link` is where to get it. A key is set with `set_secret`, under `name`.
+    pub struct Need { pub kind: NeedKind, pub name: String, pub link: String }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum NeedKind { Key, Program }
+
+    pub struct PackName { pub name: String }
+
+    pub struct PackSwitch { pub name: String, pub enabled: bool }
 
     pub struct ToolRow { pub name: String, pub summary: String, pub safety: Safety, pub enabled: bool }
 
@@ -49,6 +73,8 @@ wire_types! {
         pub output_schema: Option<Value>,
         /// The rule that forbids it, in words.
         pub refusal: Option<String>,
+        /// Why each call waits for the user, if it does.
+        pub approval: Option<String>,
     }
 
     pub struct ParameterView {
@@ -72,5 +98,18 @@ wire_types! {
         /// Set during a download.
         pub fetched_bytes: Option<u64>,
         pub problem: Option<String>,
+    }
+}
+
+impl std::fmt::Display for Need {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { name, link, .. } = self;
+        match self.kind {
+            NeedKind::Key => write!(
+                formatter,
+                "needs the key {name} from {link}; set it with `pegboard secret set {name}`"
+            ),
+            NeedKind::Program => write!(formatter, "needs {name} on PATH; get it from {link}"),
+        }
     }
 }

@@ -72,7 +72,7 @@ impl Section {
         let mut holders = self.holders(loaded, &before.name);
         if holders.is_empty() && (after.is_none() || new_name.is_some()) {
             return Err(Error::invalid(format!("{} comes with the bundled {key}.yaml", before.name))
-                .hint(format!("Disable it, or take {key}.yaml out of `include`.")));
+                .hint(format!("Change it, or take {key}.yaml out of `include`.")));
         }
         if holders.is_empty() {
             holders.push(self.strongest_holder(loaded, &before.name));

@@ -6,6 +6,7 @@ mod entry;
 mod file;
 mod flow;
 mod servers;
+mod settings;
 mod shortcuts;
 #[cfg(test)]
 mod tests;
@@ -19,6 +20,7 @@ pub(crate) use servers::definition;
 pub use servers::{
     add_server, add_servers, edit_denials, edit_server, read_server, remove_server, set_server_enabled,
 };
+pub use settings::{add_to_list, edit_permissions, read_permissions, set_pack_enabled};
 pub use shortcuts::{edit_alias, edit_snippet, read_snippet, to_snippet};
 
 use crate::Loaded;

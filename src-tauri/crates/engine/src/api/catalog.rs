@@ -11,7 +11,12 @@ use crate::snapshot::Snapshot;
 use crate::snippets;
 
 impl Snapshot {
-    pub(super) fn pack_view(&self, pack: &Pack) -> PackView {
+    /// Blocks.
+    pub(super) fn pack_view(&self, engine: &crate::Engine, pack: &Pack) -> PackView {
+        let python = self
+            .registry
+            .python_packs()
+            .find(|own| own.name == pack.name && pack.source.kind() == PackKind::Python);
         let row = |tool: &std::sync::Arc<Tool>| ToolRow {
             name: tool.name.clone(),
             summary: tool.summary(),
@@ -21,9 +26,18 @@ impl Snapshot {
         PackView {
             name: pack.name.clone(),
             call_as: pack.call_as.clone(),
-            description: pack.description.clone(),
+            description: pack.source.description(),
+            kind: pack.source.kind(),
+            short_name: pack.short_name.map(String::from),
+            enabled: pack.server.as_ref().map_or_else(
+                || pack.is_ot() || self.config().is_pack_enabled(&pack.name),
+                |server| server.config.enabled,
+            ),
+            needs: pack.source.needs(engine),
+            problem: pack.source.problem(),
+            files: python.iter().flat_map(|own| &own.files).map(|file| file.display().to_string()).collect(),
             instructions: pack.source.instructions(),
-            state: pack.server.as_ref().map(|server| server.upstream.status().state),
+            state: pack.source.upstream().map(|upstream| upstream.status().state),
             tools: pack.tools().all.iter().map(row).collect(),
         }
     }
@@ -56,6 +70,7 @@ impl Snapshot {
             input_schema: tool.definition.input_schema.clone(),
             output_schema: tool.definition.output_schema.clone(),
             refusal: self.refusal(tool),
+            approval: self.approval_reason(tool),
         }
     }
 }

@@ -12,7 +12,7 @@ use tokio::task::block_in_place;
 use tokio_util::sync::CancellationToken;
 
 use super::{Session, catalog, web};
-use crate::run::Run;
+use crate::run::{Run, RunEvent};
 use crate::snapshot::checked;
 use crate::{moving_in, snippets, stats};
 
@@ -64,16 +64,16 @@ impl Handler for Session {
     }
 
     async fn reload_config(&self, _: NoParams) -> Result<ReloadReport> {
-        Ok(block_in_place(|| self.member.engine.reload_with_secrets()))
+        let report = block_in_place(|| self.member.engine.reload_with_secrets());
+        self.member.engine.refresh_python_packs().await;
+        Ok(report)
     }
 
     async fn doctor(&self, _: NoParams) -> Result<Vec<Finding>> {
         let engine = &self.member.engine;
         block_in_place(|| engine.reload());
-        join_all(
-            engine.snapshot().registry.servers().map(|(_, server)| server.upstream.settle(DOCTOR_PATIENCE)),
-        )
-        .await;
+        engine.settled().await;
+        join_all(engine.snapshot().registry.packs.iter().map(|pack| pack.settle(DOCTOR_PATIENCE))).await;
         let mut findings = block_in_place(|| engine.findings());
         let probe = self.quiet_run();
         let failure = probe.execute("1", &CancellationToken::new()).await.outcome.error;
@@ -193,6 +193,22 @@ impl Handler for Session {
         self.member.engine.questions.answer(answer)
     }
 
+    async fn list_approvals(&self, _: NoParams) -> Result<Vec<Approval>> {
+        Ok(self.member.engine.pending_approvals())
+    }
+
+    async fn answer_approval(&self, answer: ApprovalAnswer) -> Result<()> {
+        block_in_place(|| self.member.engine.answer_approval(answer))
+    }
+
+    async fn read_permissions(&self, _: NoParams) -> Result<Permissions> {
+        Ok(edit::read_permissions(self.member.engine.snapshot().config()))
+    }
+
+    async fn edit_permissions(&self, change: PermissionsEdit) -> Result<()> {
+        self.edit_config(|file| edit::edit_permissions(file, change))
+    }
+
     async fn list_secrets(&self, _: NoParams) -> Result<Vec<SecretView>> {
         block_in_place(|| self.member.engine.vault.list(self.member.engine.snapshot().config()))
     }
@@ -229,9 +245,12 @@ impl Handler for Session {
 
     async fn list_tools(&self, _: NoParams) -> Result<Vec<ToolView>> {
         let snapshot = self.member.engine.snapshot();
+        let is_on = |pack: &&crate::registry::Pack| {
+            pack.server.is_some() || self.member.engine.is_on_for(&self.member.client, pack)
+        };
         let tools =
-            snapshot.registry.packs.iter().flat_map(|pack| snapshot.allowed_tools(pack)).map(|tool| {
-                ToolView {
+            snapshot.registry.packs.iter().filter(is_on).flat_map(|pack| snapshot.allowed_tools(pack)).map(
+                |tool| ToolView {
                     name: tool.name.clone(),
                     pack: tool.pack.clone(),
                     description: tool.summary(),
@@ -241,14 +260,37 @@ impl Handler for Session {
                         .required_first()
                         .map(|parameter| parameter.call_as.clone())
                         .collect(),
-                }
-            });
+                },
+            );
         Ok(block_in_place(|| tools.collect()))
     }
 
     async fn list_packs(&self, _: NoParams) -> Result<Vec<PackView>> {
         let snapshot = self.member.engine.snapshot();
-        Ok(block_in_place(|| snapshot.registry.packs.iter().map(|pack| snapshot.pack_view(pack)).collect()))
+        Ok(block_in_place(|| {
+            snapshot.registry.packs.iter().map(|pack| snapshot.pack_view(&self.member.engine, pack)).collect()
+        }))
+    }
+
+    async fn set_pack_enabled(&self, PackSwitch { name, enabled }: PackSwitch) -> Result<()> {
+        let snapshot = self.member.engine.snapshot();
+        if !snapshot
+            .registry
+            .packs
+            .iter()
+            .any(|pack| pack.name == name && pack.server.is_none() && !pack.is_ot())
+        {
+            return Err(Error::not_found(format!(
+                "No pack named {} can be switched",
+                text::clip(&name, 100)
+            ))
+            .hint("A server has its own switch, and ot is always on."));
+        }
+        self.edit_config(|file| edit::set_pack_enabled(file, &name, enabled))
+    }
+
+    async fn create_python_pack(&self, PackName { name }: PackName) -> Result<String> {
+        block_in_place(|| Ok(self.member.engine.create_python_pack(name.trim())?.display().to_string()))
     }
 
     async fn describe_tool(&self, ToolName { name }: ToolName) -> Result<ToolDetail> {
@@ -339,18 +381,22 @@ impl Handler for Session {
         self.runs.lock().retain(|_, other| !other.is_cancelled());
         self.runs.lock().insert(run_id, cancel.clone());
         let _marks_it_ended = cancel.drop_guard_ref();
-        let on_progress = move |tool: &str, step: pegboard_upstream::Progress| {
-            events
-                .send(EngineEvent::RunProgress {
-                    run_id: id.clone(),
-                    tool: tool.into(),
-                    progress: step.progress,
-                    total: step.total,
-                    message: step.message,
-                })
-                .ok();
+        let on_event = move |event: RunEvent| {
+            let event = match event {
+                RunEvent::Paused(approval) => EngineEvent::RunPaused { run_id: id.clone(), approval },
+                RunEvent::Progress(tool, pegboard_upstream::Progress { progress, total, message }) => {
+                    EngineEvent::RunProgress {
+                        run_id: id.clone(),
+                        tool: tool.into(),
+                        progress,
+                        total,
+                        message,
+                    }
+                }
+            };
+            events.send(event).ok();
         };
-        let run = Run::new(&self.member, Arc::new(on_progress));
+        let run = Run::new(&self.member, Arc::new(on_event));
         run.report(&command, run.execute(&command, &cancel).await, max_bytes)
     }
 

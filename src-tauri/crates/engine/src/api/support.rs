@@ -13,13 +13,8 @@ use crate::run::Run;
 use crate::stats::Summary;
 
 impl Session {
-    /// The reload is not left to the watcher, so that the change is in force when the caller hears of it.
     pub(super) fn edit_config<T>(&self, edit: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
-        let engine = &self.member.engine;
-        block_in_place(|| {
-            let _one_at_a_time = engine.editing.lock();
-            edit(&engine.paths.config).inspect(|_| drop(engine.reload()))
-        })
+        block_in_place(|| self.member.engine.edit_config(edit))
     }
 
     pub(super) fn view(&self, pack: &Pack, server: &McpServer, tool_count: usize) -> ServerView {
@@ -34,7 +29,7 @@ impl Session {
             call_as: pack.call_as.clone(),
             transport: server.config.transport_name().into(),
             target: server.config.target(),
-            description: pack.description.clone(),
+            description: pack.source.description(),
             enabled: server.config.enabled,
             state: status.state,
             error: status.error,
@@ -103,6 +98,6 @@ impl Session {
 
     /// For work of our own, which is neither followed nor recorded.
     pub(super) fn quiet_run(&self) -> Run {
-        Run::new(&self.member, Arc::new(|_, _| {}))
+        Run::new(&self.member, Arc::new(|_| {}))
     }
 }

@@ -1,5 +1,6 @@
 //! The one call path: resolve the name, check policy, check the arguments, call, record.
 
+mod approval;
 mod policy;
 mod resolve;
 
@@ -16,7 +17,7 @@ use crate::stats::{PREVIEW_BYTES, estimate_tokens};
 
 pub struct Call {
     pub name: String,
-    /// Only built-in tools take these.
+    /// A server's tools take none.
     pub positional: Vec<Value>,
     pub arguments: Map<String, Value>,
     pub raw: bool,
@@ -34,10 +35,10 @@ impl Call {
 impl Run {
     /// Dropping the future cancels the call.
     pub async fn call(&self, call: Call) -> Result<Output> {
-        let snapshot = self.snapshot();
+        let snapshot = self.snapshot_for(&call.name).await;
         let (pack, tool) = self.resolve(&snapshot, &call.name).await?;
         // These only carry other calls, which are checked and recorded in their own right.
-        let is_relay = pack.server.is_none() && matches!(tool.definition.name.as_str(), "call" | "parallel");
+        let is_relay = pack.is_ot() && matches!(tool.definition.name.as_str(), "call" | "parallel");
         let mut entry = (!is_relay).then(|| Entry::begin(self, pack, &tool, &call.arguments));
         let outcome = async {
             self.authorize(&snapshot, pack, &tool)?;
@@ -57,6 +58,10 @@ impl Run {
                     tool.bind(with_positional(pack, &tool, call.positional, call.arguments)?, call.validate)?
                 }
             };
+            if !is_relay && self.approve_call(&tool, &arguments).await? {
+                // The user may have forbidden it while it waited.
+                self.authorize(&snapshot, pack, &tool)?;
+            }
             pack.source.call(Invocation { run: self, tool: &tool, arguments, raw: call.raw }).await
         };
         let outcome = outcome.await;
@@ -115,7 +120,7 @@ impl<'a> Entry<'a> {
             run,
             record,
             error: Some(ErrorCode::Cancelled),
-            is_external: pack.server.is_some(),
+            is_external: pack.source.is_external(),
             began: Instant::now(),
         }
     }

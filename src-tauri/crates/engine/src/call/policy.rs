@@ -13,18 +13,13 @@ impl Snapshot {
     /// The rule that forbids a tool, if one does. A rule may use original names or Python spellings.
     pub fn refusal(&self, tool: &Tool) -> Option<String> {
         let config = self.config();
-        let disabled =
-            config.servers.get(&tool.pack).map(|server| server.disabled_tools.as_slice()).unwrap_or_default();
+        let server = config.servers.get(&tool.pack).filter(|_| tool.source.starts_with("mcp:"));
+        let disabled = server.map(|server| server.disabled_tools.as_slice()).unwrap_or_default();
         let names = [tool.definition.name.as_str(), tool.bare_name()];
         if let Some(rule) = names.iter().find_map(|name| first_match(disabled, name)) {
             return Some(format!("it matches `{rule}` in servers.{}.disabled_tools", tool.pack));
         }
-        let deny = &config.policy.deny;
-        let ids =
-            || [format!("{}:{}", tool.pack, names[0]), tool.name.replacen('.', ":", 1), tool.name.clone()];
-        if !deny.is_empty()
-            && let Some(rule) = ids().iter().find_map(|id| first_match(deny, id))
-        {
+        if let Some(rule) = tool.first_match(&config.policy.deny) {
             return Some(format!("it matches `{rule}` in policy.deny"));
         }
         // The worker checks these on the syntax, which an alias or `ot.call` would get past.
@@ -56,6 +51,12 @@ impl Run {
     pub fn check_switch(&self, pack: &Pack) -> Result<()> {
         if self.engine.is_on_for(&self.client, pack) {
             return Ok(());
+        }
+        if pack.server.is_none() {
+            return Err(Error::unavailable(format!("The pack {} is disabled", pack.name)).hint(format!(
+                "The user can switch it on in Pegboard, or with tools.{}.enabled.",
+                pack.name
+            )));
         }
         let name = serde_json::Value::from(pack.name.as_str());
         Err(Error::unavailable(format!("The server {} is disabled", pack.name)).hint(format!(

@@ -8,13 +8,28 @@ use pegboard_api::{Error, Result};
 
 use crate::registry::{Pack, Tool, absent_pack, ambiguous};
 use crate::run::Run;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Readiness, Snapshot};
 
 /// How long after a server was started discovery still waits for its tools.
 pub const SETTLE_PATIENCE: Duration = Duration::from_secs(8);
 const MAX_NAME_BYTES: usize = 1000;
 
 impl Run {
+    /// The snapshot in which to look for a name. In an engine's first moments only servers are known for sure.
+    pub async fn snapshot_for(&self, name: &str) -> Arc<Snapshot> {
+        let snapshot = self.snapshot();
+        let is_a_servers = || {
+            let packs = snapshot.registry.packs_named(name.split(['.', ':']).next().unwrap_or_default());
+            packs.first().is_some_and(|pack| pack.server.is_some())
+        };
+        if snapshot.readiness == Readiness::Complete || is_a_servers() {
+            return snapshot;
+        }
+        self.engine.settled().await;
+        self.renew_snapshot();
+        self.snapshot()
+    }
+
     /// `pack.tool`, `pack:tool`, an alias, or a tool's name alone.
     pub async fn resolve<'s>(&self, snapshot: &'s Snapshot, name: &str) -> Result<(&'s Pack, Arc<Tool>)> {
         if name.len() > MAX_NAME_BYTES {
@@ -66,6 +81,7 @@ impl Run {
             let near = pegboard_api::text::did_you_mean(name, tools.iter().map(|tool| tool.name.as_str()));
             let error = Error::not_found(format!("{} has no tool named {name}", pack.call_as));
             near.into_iter()
+                .chain(pack.source.problem())
                 .fold(error, Error::hint)
                 .hint(format!("ot.help(query='{}') lists its tools.", pack.call_as))
         })

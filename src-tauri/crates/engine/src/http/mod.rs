@@ -162,7 +162,7 @@ async fn handle(State(listener): State<Arc<Listener>>, request: Request) -> Resp
             return api::web::answer(
                 listener
                     .api
-                    .get_or_init(|| Session::new(engine.admit(Role::Cli, None, Exposure::Run)))
+                    .get_or_init(|| Session::new(engine.admit(Role::Cli, Default::default(), Exposure::Run)))
                     .clone(),
                 request,
             )

@@ -103,7 +103,7 @@ pub async fn carry_out<F: Future<Output = Outcome> + Send + 'static>(
         None => {
             let ((signals, receiver), cancel) = (mpsc::channel(BACKLOG), CancellationToken::new());
             let own_round = (is_stateless && client.exposure != Exposure::Run).then_some(round);
-            let mut run = Run::new(member, Arc::new(|_, _| {}));
+            let mut run = Run::new(member, Arc::new(|_| {}));
             run.line = Some(Line {
                 signals,
                 capabilities: json!(context.client_capabilities()),

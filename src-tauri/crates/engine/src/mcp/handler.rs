@@ -51,7 +51,7 @@ impl AgentServer {
     }
 
     fn quiet_run(&self) -> Run {
-        Run::new(&self.member(), Arc::new(|_, _| {}))
+        Run::new(&self.member(), Arc::new(|_| {}))
     }
 
     fn masked(&self, mut outcome: Outcome) -> Outcome {

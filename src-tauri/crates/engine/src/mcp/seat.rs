@@ -24,7 +24,7 @@ impl Seat {
     }
 
     pub fn newcomer(&self) -> Arc<Membership> {
-        let member = self.engine.admit(Role::Agent, None, self.exposure.clone());
+        let member = self.engine.admit(Role::Agent, Default::default(), self.exposure.clone());
         self.engine.rename(&member.client, &self.name);
         Arc::new(member)
     }

@@ -2,6 +2,7 @@
 
 use futures::StreamExt;
 use pegboard_api::{Error, PageRequest, Result};
+use pegboard_packs::{Effect, yes};
 use pegboard_store::{StoredResult, now_ms};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
@@ -70,12 +71,9 @@ arguments! {
     }
 }
 
-fn yes() -> bool {
-    true
-}
-
 impl Builtin for CallByName {
     const NAME: &str = "call";
+    const EFFECT: Effect = Effect::Changes;
     const RETURNS: &str = "The tool's value";
     const EXAMPLE: &str = "ot.call(name='ot.version', args={'info': 'full'})";
 
@@ -86,6 +84,7 @@ impl Builtin for CallByName {
 
 impl Builtin for Parallel {
     const NAME: &str = "parallel";
+    const EFFECT: Effect = Effect::Changes;
     const RETURNS: &str = "A list with one value or ToolError for each call";
     const EXAMPLE: &str = "ot.parallel(calls=[(ot.version, {}), (ot.packs, {'info': 'min'})])";
 

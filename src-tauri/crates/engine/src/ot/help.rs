@@ -108,7 +108,11 @@ fn tool_entry(tool: &Tool, info: Info) -> String {
 }
 
 fn tool_page(tool: &Tool) -> String {
-    let docs = if tool.source == "local" { "docs/ot.md" } else { "docs/run.md#calling-tools" };
+    let docs = if tool.source == "local" {
+        if tool.pack == "ot" { "docs/ot.md" } else { "docs/tools.md" }
+    } else {
+        "docs/run.md#calling-tools"
+    };
     [
         format!("# {}\n\n{}", tool.name, tool.definition.description.trim()).trim_end().into(),
         section("Signature", [format!("`{}`", tool.signature())]),
@@ -121,7 +125,14 @@ fn tool_page(tool: &Tool) -> String {
 }
 
 pub fn pack_page(run: &Run, snapshot: &Snapshot, pack: &Pack, info: Info) -> String {
-    let mut page = format!("# {}\n\n{}", pack.name, pack.description.trim()).trim_end().to_owned();
+    let mut page = format!("# {}\n\n{}", pack.name, pack.source.description().trim()).trim_end().to_owned();
+    page.extend(pack.short_name.map(|short| format!("\n\nIts short name is `{short}`.")));
+    let needs = tokio::task::block_in_place(|| pack.source.needs(&run.engine));
+    page.extend(needs.iter().map(|need| format!("\n\nIt {need}.")));
+    page.extend(pack.source.problem().map(|problem| format!("\n\n{problem}")));
+    if let (None, Err(error)) = (&pack.server, run.check_switch(pack)) {
+        return page + &format!("\n\n{error}");
+    }
     if let Some(server) = &pack.server {
         let (state, error) = standing(run, pack, server);
         page += &format!(
@@ -200,7 +211,7 @@ async fn search_page(run: &Run, snapshot: &Snapshot, query: &str, info: Info) ->
         .packs(snapshot)
         .into_iter()
         .filter(|pack| pack.server.is_none())
-        .map(|pack| (pack.call_as.clone(), pack.description.clone(), String::new()));
+        .map(|pack| (pack.call_as.clone(), pack.source.description(), String::new()));
     let snippets = config.snippets.iter().map(|(name, snippet)| {
         (format!("${name}"), snippet.description.clone(), snippets::example(name, snippet))
     });
@@ -209,7 +220,9 @@ async fn search_page(run: &Run, snapshot: &Snapshot, query: &str, info: Info) ->
         |(pack, server)| {
             (
                 pack.name.clone(),
-                format!("{} ({})", pack.description.trim(), standing(run, pack, server).0).trim().into(),
+                format!("{} ({})", pack.source.description().trim(), standing(run, pack, server).0)
+                    .trim()
+                    .into(),
                 String::new(),
             )
         },

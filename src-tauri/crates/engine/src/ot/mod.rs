@@ -16,10 +16,11 @@ mod tools;
 use std::sync::{Arc, LazyLock};
 
 use futures::future::BoxFuture;
-use pegboard_api::{Error, Result};
+use pegboard_api::{Error, PackKind, Result};
+use pegboard_packs::{Effect, arguments, number};
 use pegboard_upstream::{ToolDefinition, ToolList};
 use schemars::JsonSchema;
-use schemars::generate::SchemaSettings;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -28,16 +29,11 @@ pub use tools::{describe_tool, visible_tools};
 use crate::registry::{Invocation, Output, Pack, ToolSource};
 use crate::run::Run;
 
-/// Declares argument structs. Their doc comments are what agents read.
-macro_rules! arguments {
-    ($($item:item)*) => { $(#[derive(serde::Deserialize, schemars::JsonSchema)] $item)* };
-}
-use arguments;
-
 trait Builtin: DeserializeOwned + JsonSchema + Send + 'static {
     const NAME: &str;
     const RETURNS: &str;
     const EXAMPLE: &str;
+    const EFFECT: Effect = Effect::Reads;
 
     fn call(self, run: &Run) -> impl Future<Output = Result<Output>> + Send;
 }
@@ -45,19 +41,9 @@ trait Builtin: DeserializeOwned + JsonSchema + Send + 'static {
 type Function = fn(&Run, Value) -> BoxFuture<'_, Result<Output>>;
 
 fn entry<T: Builtin>() -> (ToolDefinition, Function) {
-    let generator =
-        SchemaSettings::default().with(|settings| settings.inline_subschemas = true).into_generator();
-    let mut input_schema = generator.into_root_schema_for::<T>().to_value();
-    input_schema["x-example"] = T::EXAMPLE.into();
-    let description = input_schema["description"].take().as_str().unwrap_or_default().to_owned();
-    input_schema["description"] = "".into();
-    let definition = ToolDefinition {
-        name: T::NAME.into(),
-        description,
-        input_schema,
-        output_schema: Some(json!({"x-returns": T::RETURNS})),
-        ..Default::default()
-    };
+    let mut definition = pegboard_packs::definition::<T>(T::NAME, T::EFFECT);
+    definition.input_schema["x-example"] = T::EXAMPLE.into();
+    definition.output_schema = Some(json!({"x-returns": T::RETURNS}));
     let function: Function = |run, arguments| {
         let arguments = serde_json::from_value::<T>(arguments)
             .map_err(|error| Error::invalid(format!("Invalid arguments for ot.{}: {error}", T::NAME)));
@@ -105,10 +91,22 @@ static OT: LazyLock<Arc<Ot>> = LazyLock::new(|| {
 });
 
 pub fn pack() -> Pack {
-    Pack::new("ot", "Pegboard's own tools: discovery, stored results, servers and statistics", OT.clone())
+    Pack::new("ot", OT.clone())
 }
 
 impl ToolSource for Ot {
+    fn kind(&self) -> PackKind {
+        PackKind::BuiltIn
+    }
+
+    fn description(&self) -> String {
+        "Pegboard's own tools: discovery, stored results, servers and statistics".into()
+    }
+
+    fn is_external(&self) -> bool {
+        false
+    }
+
     fn label(&self) -> String {
         "local".into()
     }
@@ -119,10 +117,6 @@ impl ToolSource for Ot {
 
     fn instructions(&self) -> String {
         "Start with ot.help(query='what you need'). ot.skills(name='ot-ref') is the guide to `run`.".into()
-    }
-
-    fn ready<'a>(&'a self, _: &'a crate::client::Client) -> BoxFuture<'a, Result<()>> {
-        Box::pin(async { Ok(()) })
     }
 
     fn call<'a>(
@@ -171,8 +165,4 @@ impl Info {
 fn matches(pattern: &str, texts: &[&str]) -> bool {
     let pattern = pattern.to_lowercase();
     pattern.is_empty() || texts.iter().any(|text| text.to_lowercase().contains(&pattern))
-}
-
-fn number<const N: u64>() -> u64 {
-    N
 }

@@ -2,7 +2,6 @@
 
 use std::io::Write;
 
-use pegboard_api::text::clip;
 use pegboard_api::{Error, ErrorCode, Result};
 use pegboard_config::variables::resolve_path;
 use pegboard_sandbox_protocol::first_match;
@@ -27,6 +26,7 @@ arguments! {
 
 impl Builtin for Notify {
     const NAME: &str = "notify";
+    const EFFECT: super::Effect = super::Effect::Changes;
     const RETURNS: &str = "`OK: <topic> -> <path>`, or `SKIP: no matching topic`";
     const EXAMPLE: &str = "ot.notify(topic='build:done', message='All tests pass')";
 
@@ -64,7 +64,7 @@ impl Builtin for Notify {
             if route.desktop {
                 engine.set_trouble(
                     "notifications",
-                    show(&topic, &message)
+                    crate::notification::show(&topic, &message)
                         .err()
                         .map(|error| format!("A desktop notification failed: {error}")),
                 );
@@ -72,14 +72,4 @@ impl Builtin for Notify {
             Ok(json!(format!("OK: {topic} -> {}", path.display())).into())
         })
     }
-}
-
-fn show(topic: &str, message: &str) -> notify_rust::error::Result<()> {
-    // Linux desktops read the body as markup.
-    let body = if cfg!(target_os = "linux") {
-        crate::stats::escape_markup(&clip(message, 500))
-    } else {
-        clip(message, 500).into_owned()
-    };
-    notify_rust::Notification::new().appname("Pegboard").summary(topic).body(&body).show().map(drop)
 }

@@ -10,7 +10,7 @@ use crate::run::Run;
 use crate::snapshot::Snapshot;
 
 arguments! {
-    /// List packs: the built-in ones, and each server that is switched on.
+    /// List the packs that are switched on: built-in ones, servers and Python packs.
     pub struct Packs {
         /// A part of the name, in any letter case
         #[serde(default)]
@@ -35,13 +35,14 @@ impl Snapshot {
 
     /// The config's words for it, else the names of its tools.
     pub(super) fn description(&self, pack: &Pack) -> String {
-        if !pack.description.trim().is_empty() {
-            return pack.description.trim().into();
+        let stated = pack.source.description();
+        if !stated.trim().is_empty() {
+            return stated.trim().into();
         }
+        let kind = if pack.server.is_some() { "MCP server" } else { "Python pack" };
         let tools = self.allowed_tools(pack);
         let names = Vec::from_iter(tools.iter().take(30).map(|tool| tool.bare_name())).join(", ");
-        clip(&if tools.is_empty() { "MCP server".into() } else { format!("MCP server: {names}") }, 160)
-            .into_owned()
+        clip(&if tools.is_empty() { kind.into() } else { format!("{kind}: {names}") }, 160).into_owned()
     }
 
     pub(super) fn instructions(&self, pack: &Pack) -> String {
@@ -55,11 +56,11 @@ impl Snapshot {
 
 /// The pack of this name that the client can see, once it has had time to start.
 pub async fn find_pack<'s>(run: &Run, snapshot: &'s Snapshot, name: &str) -> Option<&'s Pack> {
-    let pack = snapshot
-        .registry
-        .packs_named(name.trim())
-        .into_iter()
-        .find(|pack| run.client.can_see(snapshot, pack))?;
+    let named = snapshot.registry.packs_named(name.trim()).into_iter();
+    // Whoever asks about a name that a server shares with a built-in pack knows the built-in one.
+    let pack = named
+        .filter(|pack| run.client.can_see(snapshot, pack))
+        .min_by_key(|pack| pack.server.is_none() && !pack.is_ot())?;
     pack.settle(crate::call::SETTLE_PATIENCE).await;
     Some(pack)
 }

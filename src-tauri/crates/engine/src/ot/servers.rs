@@ -143,6 +143,7 @@ impl Builtin for Servers {
 
 impl Builtin for Server {
     const NAME: &str = "server";
+    const EFFECT: super::Effect = super::Effect::Changes;
     const RETURNS: &str = "{name, type, enabled, status, state, tool_count}, and error if any; with no argument, a list of them";
     const EXAMPLE: &str = "ot.server(enable='playwright')";
 

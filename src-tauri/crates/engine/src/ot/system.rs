@@ -6,6 +6,7 @@ use tokio::task::block_in_place;
 
 use super::servers::{coarse, standing, visible_servers};
 use super::{Builtin, Info, arguments};
+use crate::built_in::Lending;
 use crate::registry::Output;
 use crate::run::Run;
 
@@ -13,7 +14,7 @@ arguments! {
     /// Show the aliases, snippets, servers and includes of the config in force.
     pub struct Config {}
 
-    /// Report what works now and what does not: servers, config, search and sandbox.
+    /// Report what works now and what does not: servers, packs, config, search and sandbox.
     pub struct Health {
         #[serde(default)]
         info: Info,
@@ -63,7 +64,7 @@ impl Builtin for Config {
 
 impl Builtin for Health {
     const NAME: &str = "health";
-    const RETURNS: &str = "{version, python, cwd, registry, proxy, config, search, sandbox, problems}";
+    const RETURNS: &str = "{version, python, cwd, registry, proxy, config, search, sandbox, packs, problems}; full adds web_services";
     const EXAMPLE: &str = "ot.health()";
 
     async fn call(self, run: &Run) -> Result<Output> {
@@ -74,6 +75,17 @@ impl Builtin for Health {
             servers
                 .extend((state != ServerState::Disabled).then(|| (pack.name.clone(), coarse(state).into())));
             errors.extend(error.map(|error| (pack.name.clone(), error.into())));
+        }
+        let (mut lacking, mut probes) = (Map::new(), Vec::new());
+        for pack in run.settled_packs(&snapshot).await {
+            let needs = block_in_place(|| pack.source.needs(engine));
+            if needs.is_empty() && self.info == Info::Full {
+                probes.push(async {
+                    Some((&pack.call_as, pack.source.probe(Lending { run, call: None }).await?))
+                });
+            }
+            let notes = Vec::from_iter(needs.iter().map(ToString::to_string).chain(pack.source.problem()));
+            lacking.extend((!notes.is_empty()).then(|| (pack.call_as.clone(), notes.join("\n").into())));
         }
         let tool_count: usize =
             run.packs(&snapshot).into_iter().map(|pack| snapshot.allowed_tools(pack).len()).sum();
@@ -92,9 +104,15 @@ impl Builtin for Health {
             "config": {"status": config_status, "path": engine.paths.config.display().to_string(), "problems": snapshot.diagnostics},
             "search": search,
             "sandbox": {"layers": worker.layers},
+            "packs": lacking,
             "problems": *engine.troubles.lock(),
         });
         if self.info == Info::Full {
+            let said = |answer: Result<u16>| {
+                answer.map_or_else(|error| error.message, |status| format!("reachable (HTTP {status})"))
+            };
+            let answers = futures::future::join_all(probes).await.into_iter().flatten();
+            health["web_services"] = answers.map(|(pack, answer)| (pack, said(answer))).collect();
             health["engine"] = json!({"pid": std::process::id(), "host": engine.host, "data_dir": engine.paths.data.display().to_string()});
         }
         Ok(health.into())
@@ -136,6 +154,7 @@ impl Builtin for Reload {
 
     async fn call(self, run: &Run) -> Result<Output> {
         let report = block_in_place(|| run.engine.reload());
+        run.engine.refresh_python_packs().await;
         run.renew_snapshot();
         Ok(json!(report).into())
     }

@@ -14,13 +14,16 @@ use futures::future::BoxFuture;
 pub use naming::{is_reserved, pick_key, python_name};
 use parking_lot::Mutex;
 use pegboard_api::text::fold;
-use pegboard_api::{Error, Result};
-use pegboard_upstream::ToolList;
+use pegboard_api::{Error, Need, PackKind, Result};
+use pegboard_upstream::{ToolList, Upstream};
 use serde_json::{Map, Value};
 pub use server::McpServer;
 pub use tool::{Tool, ToolSet};
 
+use crate::Engine;
+use crate::built_in::Lending;
 use crate::client::Client;
+use crate::python::PythonPack;
 use crate::run::Run;
 
 /// OneTool's packs that Pegboard lacks.
@@ -51,13 +54,44 @@ pub struct Invocation<'a> {
 
 /// Whatever has tools. Naming, policy, search and statistics see nothing else.
 pub trait ToolSource: Send + Sync {
-    /// `local` or `mcp:<server>`.
+    fn kind(&self) -> PackKind;
+    /// `local`, `mcp:<server>` or `python:<pack>`.
     fn label(&self) -> String;
+    fn description(&self) -> String;
     fn definitions(&self) -> ToolList;
-    fn instructions(&self) -> String;
-    /// Waits until `definitions` is complete, or says why it cannot be.
-    fn ready<'a>(&'a self, client: &'a Client) -> BoxFuture<'a, Result<()>>;
     fn call<'a>(&'a self, invocation: Invocation<'a>) -> BoxFuture<'a, Result<Output>>;
+
+    fn instructions(&self) -> String {
+        String::new()
+    }
+
+    /// Waits until `definitions` is complete, or says why it cannot be.
+    fn ready<'a>(&'a self, _: &'a Client) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async { Ok(()) })
+    }
+
+    /// Its results hold text that Pegboard did not write.
+    fn is_external(&self) -> bool {
+        true
+    }
+
+    fn upstream(&self) -> Option<&Upstream> {
+        None
+    }
+
+    /// The keys and programs that it lacks. Blocks.
+    fn needs(&self, _: &Engine) -> Vec<Need> {
+        Vec::new()
+    }
+
+    fn problem(&self) -> Option<String> {
+        None
+    }
+
+    /// The HTTP status with which its web service answers, if it has one.
+    fn probe<'a>(&'a self, _: Lending<'a>) -> BoxFuture<'a, Option<Result<u16>>> {
+        Box::pin(async { None })
+    }
 }
 
 pub struct Pack {
@@ -65,37 +99,46 @@ pub struct Pack {
     pub name: String,
     /// As Python code spells it.
     pub call_as: String,
-    pub description: String,
+    pub short_name: Option<&'static str>,
     pub source: Arc<dyn ToolSource>,
     /// The same as `source`, when that is a server.
     pub server: Option<Arc<McpServer>>,
-    tools: Mutex<Option<(ToolList, Arc<ToolSet>)>>,
+    pub(crate) tools: Mutex<Option<(ToolList, Arc<ToolSet>)>>,
 }
 
 impl Pack {
-    pub fn new(name: &str, description: &str, source: Arc<dyn ToolSource>) -> Self {
+    pub fn new(name: &str, source: Arc<dyn ToolSource>) -> Self {
         Self {
             name: name.into(),
             call_as: name.into(),
-            description: description.into(),
+            short_name: None,
             source,
             server: None,
             tools: Mutex::default(),
         }
     }
 
-    /// Waits for a server that is starting, but not past `patience` after its start.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        [self.call_as.as_str(), &self.name].into_iter().chain(self.short_name)
+    }
+
+    pub fn is_ot(&self) -> bool {
+        self.call_as == "ot"
+    }
+
+    /// Waits for a process that is starting, but not past `patience` after its start.
     pub async fn settle(&self, patience: std::time::Duration) {
-        if let Some(server) = &self.server {
-            server.upstream.settle(patience).await;
+        if let Some(upstream) = self.source.upstream() {
+            upstream.settle(patience).await;
         }
     }
 
-    /// The same, only for a server whose tools have never been seen.
+    /// The same, but not for a server whose tools have been seen before.
     pub async fn learn_tools(&self, client: &Client, patience: std::time::Duration) {
-        if let Some(server) = self.server.as_ref().filter(|server| server.upstream.known().revision.is_none())
-        {
-            server.upstream_for(client).learn_tools(patience).await;
+        match &self.server {
+            Some(server) if server.upstream.known().revision.is_some() => {}
+            Some(server) => server.upstream_for(client).learn_tools(patience).await,
+            None => self.settle(patience).await,
         }
     }
 
@@ -112,27 +155,45 @@ impl Pack {
 pub struct Registry {
     /// Sorted by `call_as`.
     pub packs: Vec<Pack>,
+    python_packs: Vec<Arc<PythonPack>>,
     by_folded_name: HashMap<String, Vec<usize>>,
 }
 
 impl Registry {
-    pub fn new(mut packs: Vec<Pack>, servers: Vec<Arc<McpServer>>) -> Self {
-        let is_taken = |name: &str| is_reserved(name) || packs.iter().any(|pack| pack.name == name);
-        let spellings = naming::spellings(servers.iter().map(|server| server.name.as_str()), is_taken);
-        for (server, call_as) in servers.into_iter().zip(spellings) {
-            let pack = Pack::new(&server.name, &server.config.description, server.clone());
-            packs.push(Pack { call_as, server: Some(server), ..pack });
+    /// Where names clash, an earlier kind keeps the plain spelling. A short name gives way to any other.
+    pub fn new(
+        mut packs: Vec<Pack>,
+        servers: Vec<Arc<McpServer>>,
+        python_packs: Vec<Arc<PythonPack>>,
+    ) -> Self {
+        packs.push(crate::ot::pack());
+        let servers = servers
+            .into_iter()
+            .map(|server| Pack { server: Some(server.clone()), ..Pack::new(&server.name, server.clone()) });
+        let own = python_packs.iter().map(|pack| Pack::new(&pack.name, pack.clone()));
+        for kind in [Vec::from_iter(servers), Vec::from_iter(own)] {
+            let is_taken = |name: &str| is_reserved(name) || packs.iter().any(|pack| pack.call_as == name);
+            let spellings = naming::spellings(kind.iter().map(|pack| pack.name.as_str()), is_taken);
+            packs.extend(kind.into_iter().zip(spellings).map(|(pack, call_as)| Pack { call_as, ..pack }));
         }
         packs.sort_by(|a, b| a.call_as.cmp(&b.call_as));
-        let by_folded_name = naming::fold_index(packs.iter().map(|pack| [pack.name.as_str(), &pack.call_as]));
-        Self { packs, by_folded_name }
+        let taken: Vec<_> = packs.iter().map(|pack| fold(&pack.name)).collect();
+        for pack in &mut packs {
+            pack.short_name.take_if(|short| taken.iter().any(|name| name == short));
+        }
+        let by_folded_name = naming::fold_index(packs.iter().map(Pack::names));
+        Self { packs, python_packs, by_folded_name }
+    }
+
+    pub fn python_packs(&self) -> impl Iterator<Item = &PythonPack> {
+        self.python_packs.iter().map(Arc::as_ref)
     }
 
     /// The packs that `name` may mean: the one spelt so, then any named so; else all that match loosely.
     pub fn packs_named(&self, name: &str) -> Vec<&Pack> {
         let mut packs: Vec<_> =
             self.by_folded_name.get(&fold(name)).into_iter().flatten().map(|at| &self.packs[*at]).collect();
-        let is_exact = |pack: &&Pack| pack.call_as == name || pack.name == name;
+        let is_exact = |pack: &&Pack| pack.names().any(|own| own == name);
         if packs.iter().any(is_exact) {
             packs.retain(is_exact);
             packs.sort_by_key(|pack| pack.call_as != name);

@@ -31,8 +31,10 @@ pub fn python_name(name: &str) -> String {
 /// A distinct spelling for each name. Where two collide, each that needed respelling gets a suffix made from
 /// its own name, so that it does not depend on the order of the list.
 pub fn spellings<'a>(names: impl Iterator<Item = &'a str>, is_taken: impl Fn(&str) -> bool) -> Vec<String> {
-    let spell =
-        |name| Some(python_name(name)).map(|plain| if is_taken(&plain) { plain + "_" } else { plain });
+    let spell = |name| {
+        std::iter::successors(Some(python_name(name)), |taken| Some(format!("{taken}_")))
+            .find(|each| !is_taken(each))
+    };
     let plain: Vec<_> = names.filter_map(|name| Some((name, spell(name)?))).collect();
     let mut uses: HashMap<&str, usize> = HashMap::new();
     plain.iter().for_each(|(_, spelling)| *uses.entry(spelling).or_default() += 1);

@@ -52,6 +52,18 @@ impl McpServer {
 }
 
 impl ToolSource for McpServer {
+    fn kind(&self) -> pegboard_api::PackKind {
+        pegboard_api::PackKind::Server
+    }
+
+    fn description(&self) -> String {
+        self.config.description.clone()
+    }
+
+    fn upstream(&self) -> Option<&Upstream> {
+        Some(&self.upstream)
+    }
+
     fn label(&self) -> String {
         format!("mcp:{}", self.name)
     }

@@ -17,8 +17,10 @@ pub struct Tool {
     pub name: String,
     /// The pack's original name.
     pub pack: String,
-    /// `local` or `mcp:<server>`.
+    /// Its source's label.
     pub source: String,
+    /// What policy calls it: `pack:tool` in original names, then in Python spellings, and as code calls it.
+    pub ids: Vec<String>,
     pub definition: ToolDefinition,
     pub(super) parameters: OnceLock<Parameters>,
     pub(super) validator: OnceLock<Option<jsonschema::Validator>>,
@@ -27,6 +29,11 @@ pub struct Tool {
 impl Tool {
     pub fn parameters(&self) -> &Parameters {
         self.parameters.get_or_init(|| Parameters::of(&self.definition.input_schema))
+    }
+
+    /// The first of these globs that names it.
+    pub fn first_match<'a>(&self, rules: &'a [String]) -> Option<&'a str> {
+        self.ids.iter().find_map(|id| pegboard_sandbox_protocol::first_match(rules, id))
     }
 
     pub fn bare_name(&self) -> &str {
@@ -55,6 +62,7 @@ impl Tool {
             name: "p.t".into(),
             pack: "p".into(),
             source: "local".into(),
+            ids: Vec::new(),
             definition,
             parameters: OnceLock::new(),
             validator: OnceLock::new(),
@@ -76,6 +84,11 @@ impl ToolSet {
         let tool = |(definition, spelling): (&ToolDefinition, String)| {
             let name = format!("{}.{spelling}", pack.call_as);
             Arc::new(Tool {
+                ids: vec![
+                    format!("{}:{}", pack.name, definition.name),
+                    format!("{}:{spelling}", pack.call_as),
+                    name.clone(),
+                ],
                 name,
                 pack: pack.name.clone(),
                 source: pack.source.label(),

@@ -26,7 +26,18 @@ pub struct Line {
 }
 
 impl Line {
-    fn can_answer(&self, request: &Value) -> bool {
+    /// The client's result, if it can answer and does.
+    pub async fn ask(&self, request: Value) -> Option<Value> {
+        let (sender, answered) = oneshot::channel();
+        let requests = Requests::from_iter([(
+            "pegboard".into(),
+            Some(request).filter(|request| self.can_answer(request))?,
+        )]);
+        self.signals.send(Signal::Ask(requests, sender)).await.ok()?;
+        answered.await.ok()?.remove("pegboard")
+    }
+
+    pub fn can_answer(&self, request: &Value) -> bool {
         let elicitation = &self.capabilities["elicitation"];
         match request["method"].as_str() {
             Some("elicitation/create") if request["params"]["mode"] == "url" => {
@@ -56,7 +67,9 @@ impl Caller for ServerCall<'_> {
         let message = step.message.map(|message| self.run.engine.redactor.preview(&message, PREVIEW_BYTES));
         match &self.run.line {
             Some(line) => drop(line.signals.try_send(Signal::Progress(Progress { message, ..step }))),
-            None => (self.run.on_progress)(self.subject, Progress { message, ..step }),
+            None => {
+                (self.run.on_event)(super::RunEvent::Progress(self.subject, Progress { message, ..step }))
+            }
         }
     }
 

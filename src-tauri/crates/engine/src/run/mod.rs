@@ -28,8 +28,14 @@ use crate::snapshot::Snapshot;
 use crate::stats::{PREVIEW_BYTES, estimate_tokens};
 use crate::{Engine, snippets};
 
-/// Takes the tool's name and its progress.
-pub type ProgressSink = Arc<dyn Fn(&str, Progress) + Send + Sync>;
+pub enum RunEvent<'a> {
+    /// Of this tool.
+    Progress(&'a str, Progress),
+    /// For this approval.
+    Paused(u64),
+}
+
+pub type EventSink = Arc<dyn Fn(RunEvent) + Send + Sync>;
 
 /// The history keeps this much of a command, so that it can be run again.
 const KEPT_COMMAND_BYTES: usize = 64 << 10;
@@ -45,7 +51,11 @@ pub struct Run {
     snapshot: Mutex<Arc<Snapshot>>,
     calls: AtomicUsize,
     /// For a run that has no `line`.
-    on_progress: ProgressSink,
+    pub on_event: EventSink,
+    pub command: std::sync::OnceLock<String>,
+    /// The rules that the user has allowed for this run.
+    pub approved: Mutex<std::collections::HashSet<String>>,
+    pub file_guard: tokio::sync::OnceCell<Result<Arc<pegboard_packs::roots::Guard>>>,
     pub line: Option<Line>,
     _in_flight: TaskTrackerToken,
 }
@@ -79,7 +89,7 @@ impl Finished {
 }
 
 impl Run {
-    pub fn new(Membership { engine, client }: &Membership, on_progress: ProgressSink) -> Self {
+    pub fn new(Membership { engine, client }: &Membership, on_event: EventSink) -> Self {
         static LAST_ID: AtomicI64 = AtomicI64::new(0);
         LAST_ID.fetch_max(
             SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_micros() as i64),
@@ -94,7 +104,10 @@ impl Run {
             worker: Mutex::default(),
             snapshot: Mutex::new(engine.snapshot()),
             calls: AtomicUsize::new(0),
-            on_progress,
+            on_event,
+            command: Default::default(),
+            approved: Mutex::default(),
+            file_guard: Default::default(),
             line: None,
             _in_flight: engine.runs.token(),
         }
@@ -134,6 +147,7 @@ impl Run {
     /// Never fails: whatever goes wrong is in the outcome. Secrets are already masked.
     pub async fn execute(&self, command: &str, cancel: &CancellationToken) -> Finished {
         let limits = self.snapshot().config().security.limits.clone();
+        self.command.get_or_init(|| command.into());
         let work = async { self.run_script(&self.python(command)?, &limits).await };
         let stopped = |why| Err(Error::new(ErrorCode::Cancelled, why));
         let finished = tokio::select! {

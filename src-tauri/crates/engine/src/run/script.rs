@@ -91,15 +91,18 @@ impl Run {
 
     /// A dotted name is asked about for a module's attribute, which must not wait for a server.
     async fn is_tool(&self, name: &str) -> bool {
-        let snapshot = self.snapshot();
         if name.contains('.') {
-            return snapshot
+            return self
+                .snapshot()
                 .registry
                 .packs
                 .iter()
                 .any(|pack| pack.tools().all.iter().any(|tool| tool.name == name));
         }
-        !matches!(self.resolve(&snapshot, name).await, Err(Error { code: ErrorCode::NotFound, .. }))
+        // A pack may have been found or created since the worker was told the names.
+        let snapshot = self.snapshot_for(name).await;
+        snapshot.registry.packs.iter().any(|pack| pack.call_as == name)
+            || !matches!(self.resolve(&snapshot, name).await, Err(Error { code: ErrorCode::NotFound, .. }))
     }
 
     /// Logs the warnings, and adds what the engine knows about a name that the script did not.

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
+use pegboard_api::{Error, ErrorCode};
 use pegboard_config::variables::expand_home;
-use pegboard_config::{Auth, AuthKind, Config, Scope, Server, Start, Transport};
+use pegboard_config::{Auth, AuthKind, Config, PackSettings, Scope, Server, Start, Transport};
 use pegboard_upstream::{Endpoint, Launch, OAuthClient, Program, Remote};
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::Variables;
@@ -42,16 +44,48 @@ impl Launcher<'_> {
         }))
     }
 
-    fn expand(&mut self, text: &str) -> Result<String, String> {
+    pub fn expand(&mut self, text: &str) -> Result<String, String> {
         self.variables.expand(text, self.config, self.redactor)
     }
 
-    fn program(&mut self, server: &Server) -> Result<Program, String> {
-        // A shared entry that cannot be filled fails only the servers that name it.
+    /// `tools.<pack>` with its variables filled in.
+    pub fn section(&mut self, pack: &str) -> Result<Value, String> {
+        let mut section = self.config.tools.packs.get(pack).cloned().unwrap_or_default();
+        self.expand_within("", &mut section).map(|()| section)
+    }
+
+    fn expand_within(&mut self, key: &str, value: &mut Value) -> Result<(), String> {
+        match value {
+            Value::String(text) => {
+                *text = self.expand(text)?;
+                learn_secrets(self.redactor, [(&key.to_owned(), &*text)].into_iter(), &[]);
+                Ok(())
+            }
+            Value::Array(items) => items.iter_mut().try_for_each(|item| self.expand_within(key, item)),
+            Value::Object(entries) => {
+                entries.iter_mut().try_for_each(|(key, entry)| self.expand_within(key, entry))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn settings(&mut self, pack: &str) -> pegboard_api::Result<PackSettings> {
+        let section = self.section(pack).map_err(|cause| format!("tools.{pack}: {cause}"));
+        section
+            .and_then(|section| PackSettings::read(pack, &section))
+            .map_err(|cause| Error::new(ErrorCode::NotConfigured, cause))
+    }
+
+    /// The config's `env`. An entry that cannot be filled fails only the servers that name it.
+    pub fn shared_env(&mut self) -> BTreeMap<String, String> {
         let shared = self.config.env.iter().filter_map(|(name, text)| {
-            Some((name.clone(), self.variables.expand_shared(text, self.redactor)?))
+            Some((name.clone(), expand_home(&self.variables.expand_shared(text, self.redactor)?)))
         });
-        let mut env: BTreeMap<_, _> = shared.collect();
+        shared.collect()
+    }
+
+    fn program(&mut self, server: &Server) -> Result<Program, String> {
+        let mut env = self.shared_env();
         for (name, text) in &server.env {
             env.insert(name.clone(), self.expand(text)?);
         }

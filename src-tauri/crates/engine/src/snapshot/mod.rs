@@ -8,15 +8,26 @@ mod watch;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use pegboard_api::Diagnostic;
+pub use launch::Launcher;
+use pegboard_api::{Diagnostic, Result};
 use pegboard_config::{Config, Loaded};
 use pegboard_sandbox_protocol::Setup;
 use pegboard_store::Retention;
 pub use reload::{Inputs, check_files, checked};
 pub use variables::Variables;
-pub use watch::watch_files;
+pub use watch::{Watched, watch_files};
 
-use crate::registry::{McpServer, Registry};
+use crate::registry::Registry;
+
+/// What the first snapshots still lack.
+#[derive(Default, Clone, Copy, PartialEq)]
+pub enum Readiness {
+    #[default]
+    AwaitsLoginShell,
+    /// For the packs that are installed in it.
+    AwaitsPython,
+    Complete,
+}
 
 pub struct Snapshot {
     /// The last good config.
@@ -29,18 +40,34 @@ pub struct Snapshot {
     pub folder: PathBuf,
     pub registry: Registry,
     pub worker_setup: Arc<Setup>,
+    pub readiness: Readiness,
+    pub python: Option<PathBuf>,
+    /// The config's `env` and `tools.file.allowed_dirs`, filled in.
+    pub shared_env: std::collections::BTreeMap<String, String>,
+    pub allowed_dirs: Result<Vec<String>>,
 }
 
 impl Snapshot {
-    pub fn new(loaded: Arc<Loaded>, folder: PathBuf, servers: Vec<Arc<McpServer>>) -> Self {
-        let (registry, config) = (Registry::new(vec![crate::ot::pack()], servers), &loaded.config);
+    pub fn new(loaded: Arc<Loaded>, folder: PathBuf, registry: Registry) -> Self {
+        let config = &loaded.config;
         let worker_setup = Arc::new(Setup {
             rules: config.security.rules.clone(),
             memory_bytes: config.security.limits.memory_mb.saturating_mul(1 << 20),
-            packs: registry.packs.iter().flat_map(|pack| [pack.call_as.clone(), pack.name.clone()]).collect(),
+            packs: registry.packs.iter().flat_map(|pack| pack.names().map(String::from)).collect(),
             aliases: config.alias.keys().cloned().collect(),
         });
-        Self { loaded, applied: true, diagnostics: Vec::new(), folder, registry, worker_setup }
+        Self {
+            loaded,
+            applied: true,
+            diagnostics: Vec::new(),
+            folder,
+            registry,
+            worker_setup,
+            readiness: Readiness::default(),
+            python: None,
+            shared_env: Default::default(),
+            allowed_dirs: Ok(Vec::new()),
+        }
     }
 
     pub fn config(&self) -> &Config {

@@ -11,14 +11,16 @@ use pegboard_ipc::{Hello, Paths};
 use pegboard_upstream::{Desired, Upstream};
 
 use super::launch::{Launcher, learn_written_secrets};
-use super::{Snapshot, Variables};
-use crate::registry::{McpServer, is_reserved, python_name};
-use crate::{Engine, snippets};
+use super::{Readiness, Snapshot, Variables, Watched};
+use crate::registry::{McpServer, Registry, is_reserved, python_name};
+use crate::{Engine, built_in, python, snippets};
 
 /// What snapshots are built from. Its lock makes changes happen one at a time.
 #[derive(Default)]
 pub struct Inputs {
     pub variables: Variables,
+    pub installed: Option<python::Installed>,
+    pack_files: python::Found,
     loaded: Arc<Loaded>,
     applied: bool,
     diagnostics: Vec<Diagnostic>,
@@ -47,12 +49,10 @@ pub fn checked(mut loaded: Loaded) -> Loaded {
         loaded.bad_snippets.insert(name, problem);
     }
     let mut warnings = Vec::new();
-    if loaded.config.servers.contains_key("ot") {
-        warnings.push(loaded.warning_at(
-            "servers",
-            "ot",
-            "The server ot has the name of a built-in pack, so code calls it as ot_".into(),
-        ));
+    for name in loaded.config.servers.keys().filter(|name| is_built_in(name)) {
+        let message =
+            format!("The server {name} has the name of a built-in pack, so code calls it as {name}_");
+        warnings.push(loaded.warning_at("servers", name, message));
     }
     for name in loaded.config.alias.keys().filter(|name| python_name(name) != **name || is_reserved(name)) {
         warnings.push(loaded.warning_at(
@@ -63,6 +63,35 @@ pub fn checked(mut loaded: Loaded) -> Loaded {
     }
     loaded.diagnostics.extend(warnings.into_iter().flatten());
     loaded
+}
+
+fn is_built_in(name: &str) -> bool {
+    name == "ot" || pegboard_config::BUILT_IN_PACKS.contains(&name)
+}
+
+fn pack_file_problems(found: &python::Found, config: &Config, main_file: &Path) -> Vec<Diagnostic> {
+    let at = |file: &Path, severity, message| Diagnostic {
+        severity,
+        file: file.display().to_string(),
+        line: None,
+        column: None,
+        message,
+    };
+    let is_taken =
+        |file: &&python::PackFile| is_built_in(&file.pack) || config.servers.contains_key(&file.pack);
+    let clashes = found.files.iter().filter(is_taken).map(|file| {
+        at(
+            &file.path,
+            Severity::Warning,
+            format!("Another pack is named {}, and its tools come first; rename this one", file.pack),
+        )
+    });
+    found
+        .problems
+        .iter()
+        .map(|problem| at(main_file, Severity::Error, problem.clone()))
+        .chain(clashes)
+        .collect()
 }
 
 /// A secrets file may be absent only when nobody named it.
@@ -92,15 +121,16 @@ fn keep_last_good(loaded: &mut Loaded, old: &Loaded) {
     );
 }
 
+fn changes_in<T: PartialEq>(kind: &str, old: &IndexMap<String, T>, new: &IndexMap<String, T>) -> Vec<String> {
+    let change = |name: &String| match (old.get(name), new.get(name)) {
+        (None, _) => Some(format!("added {kind} {name}")),
+        (_, None) => Some(format!("removed {kind} {name}")),
+        (before, after) => (before != after).then(|| format!("changed {kind} {name}")),
+    };
+    BTreeSet::from_iter(old.keys().chain(new.keys())).into_iter().filter_map(change).collect()
+}
+
 fn changes(old: &Config, new: &Config) -> Vec<String> {
-    fn of<T: PartialEq>(kind: &str, old: &IndexMap<String, T>, new: &IndexMap<String, T>) -> Vec<String> {
-        let change = |name: &String| match (old.get(name), new.get(name)) {
-            (None, _) => Some(format!("added {kind} {name}")),
-            (_, None) => Some(format!("removed {kind} {name}")),
-            (before, after) => (before != after).then(|| format!("changed {kind} {name}")),
-        };
-        BTreeSet::from_iter(old.keys().chain(new.keys())).into_iter().filter_map(change).collect()
-    }
     let sections = |config| {
         let sections = serde_json::to_value(config)
             .and_then(serde_json::from_value::<IndexMap<String, serde_json::Value>>)
@@ -111,10 +141,10 @@ fn changes(old: &Config, new: &Config) -> Vec<String> {
             .collect()
     };
     [
-        of("server", &old.servers, &new.servers),
-        of("snippet", &old.snippets, &new.snippets),
-        of("alias", &old.alias, &new.alias),
-        of("section", &sections(old), &sections(new)),
+        changes_in("server", &old.servers, &new.servers),
+        changes_in("snippet", &old.snippets, &new.snippets),
+        changes_in("alias", &old.alias, &new.alias),
+        changes_in("section", &sections(old), &sections(new)),
     ]
     .concat()
 }
@@ -154,12 +184,22 @@ impl Engine {
         } else {
             files.extend(inputs.loaded.files.clone());
         }
+        let found = python::find(&inputs.loaded.config.tools_dir, self.paths.config_folder());
+        diagnostics.extend(pack_file_problems(&found, &inputs.loaded.config, &self.paths.config));
+        let versions = |found: &python::Found| {
+            IndexMap::from_iter(
+                found.files.iter().map(|file| (file.path.display().to_string(), file.hash.clone())),
+            )
+        };
+        changed.extend(changes_in("file", &versions(&inputs.pack_files), &versions(&found)));
+        let files = Watched { config: files, packs: found.watched.clone() };
+        inputs.pack_files = found;
         diagnostics.iter_mut().for_each(|diagnostic| self.redactor.in_place(&mut diagnostic.message));
         if diagnostics != inputs.diagnostics {
             diagnostics.iter().for_each(|diagnostic| tracing::warn!("{diagnostic}"));
         }
         inputs.diagnostics = diagnostics.clone();
-        self.config_files.send_if_modified(|watched| std::mem::replace(watched, files) != *watched);
+        self.watched.send_if_modified(|watched| std::mem::replace(watched, files) != *watched);
         self.publish(inputs);
         self.announce(EngineEvent::ConfigChanged);
         ReloadReport { applied: inputs.applied, changes: changed, diagnostics }
@@ -236,12 +276,30 @@ impl Engine {
             upstream.set_desired(desired);
             servers.push(Arc::new(McpServer { name: name.clone(), config: config.clone(), upstream }));
         }
+        let configured =
+            loaded.config.python.as_ref().map(|text| launcher.expand(text).unwrap_or_else(|_| text.clone()));
+        let python = python::interpreter(configured.as_deref(), folder, &self.child_environment.read());
+        let installed = inputs.installed.as_ref().filter(|installed| installed.python == python);
+        let nothing = python::Installed::default();
+        let sources = (&inputs.pack_files, installed.unwrap_or(&nothing));
+        let python_packs = self.python_packs(&mut launcher, sources, python.as_ref(), &old);
+        let registry = Registry::new(built_in::packs(&mut launcher), servers, python_packs);
+        let readiness = match installed {
+            _ if !login_read => Readiness::AwaitsLoginShell,
+            None => Readiness::AwaitsPython,
+            Some(_) => Readiness::Complete,
+        };
         let snapshot = Snapshot {
             applied: inputs.applied,
             diagnostics: inputs.diagnostics.clone(),
-            ..Snapshot::new(loaded.clone(), folder.into(), servers)
+            shared_env: launcher.shared_env(),
+            allowed_dirs: launcher.settings("file").map(|settings| settings.allowed_dirs),
+            readiness,
+            python,
+            ..Snapshot::new(loaded.clone(), folder.into(), registry)
         };
         *self.snapshot.write() = Arc::new(snapshot);
+        self.readiness.send_replace(readiness);
         self.announce(EngineEvent::ServersChanged);
     }
 }

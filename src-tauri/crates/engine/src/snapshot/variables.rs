@@ -84,7 +84,12 @@ impl Variables {
         })
     }
 
-    fn lookup(&mut self, name: &str, config: Option<&Config>, redactor: &Redactor) -> Option<String> {
+    /// Those of the secrets files.
+    pub fn written_secrets(&self) -> BTreeMap<&String, &String> {
+        self.client_secrets.values().rev().chain([&self.secrets]).flatten().collect()
+    }
+
+    pub fn lookup(&mut self, name: &str, config: Option<&Config>, redactor: &Redactor) -> Option<String> {
         // Each instance of the server fills it in for itself.
         if name == "workspaceFolder" {
             return Some(pegboard_upstream::PROJECT_VARIABLE.into());

@@ -18,6 +18,21 @@ const QUIET: Duration = Duration::from_millis(60);
 const LONGEST_WAIT: Duration = Duration::from_millis(300);
 const MAX_LINKS: usize = 40;
 
+/// Every file whose change calls for a reload.
+#[derive(Default, Clone, PartialEq)]
+pub struct Watched {
+    /// With the secrets files.
+    pub config: Vec<PathBuf>,
+    /// `folder/*` stands for the Python files and the folders in it.
+    pub packs: Vec<PathBuf>,
+}
+
+fn concerns(entry: &Path, changed: &Path) -> bool {
+    let is_inside = || entry.ends_with("*") && entry.parent() == changed.parent();
+    entry.starts_with(changed)
+        || is_inside() && (changed.extension().is_some_and(|end| end == "py") || changed.is_dir())
+}
+
 /// The directory entries whose change changes `file`: each symlink on the way to it, and where the way ends.
 /// Their folders are watched, since editors replace files.
 fn entries_of(file: &Path) -> Vec<PathBuf> {
@@ -44,7 +59,7 @@ pub async fn watch_files(engine: Arc<Engine>) {
         move |event: notify::Result<Event>| {
             let Ok(event) = event else { return };
             let is_read = matches!(event.kind, EventKind::Access(access) if access != AccessKind::Close(AccessMode::Write));
-            let concerns_us = |path: &PathBuf| entries.lock().iter().any(|entry| entry.starts_with(path));
+            let concerns_us = |path: &PathBuf| entries.lock().iter().any(|entry| concerns(entry, path));
             if event.need_rescan() || !is_read && event.paths.iter().any(concerns_us) {
                 saved.notify_one();
             }
@@ -59,10 +74,10 @@ pub async fn watch_files(engine: Arc<Engine>) {
             );
         }
     };
-    let mut files = engine.config_files.subscribe();
+    let mut files = engine.watched.subscribe();
     loop {
-        let wanted: BTreeSet<_> =
-            files.borrow_and_update().iter().flat_map(|file| entries_of(file)).collect();
+        let Watched { config, packs } = files.borrow_and_update().clone();
+        let wanted: BTreeSet<_> = config.iter().chain(&packs).flat_map(|file| entries_of(file)).collect();
         let before = std::mem::replace(&mut *entries.lock(), wanted.clone());
         let folders = |entries: &BTreeSet<PathBuf>| {
             entries.iter().filter_map(|entry| entry.parent().map(Path::to_owned)).collect::<BTreeSet<_>>()

@@ -55,6 +55,12 @@ pub fn find<'a>(name: &str, loaded: &'a Loaded) -> Result<(&'a String, &'a Snipp
     match (&matches[..], loaded.bad_snippets.get(name)) {
         ([only], _) => Ok(*only),
         ([], Some(problem)) => Err(Error::invalid(format!("The snippet {name} is broken: {problem}"))),
+        ([], None) if pegboard_config::is_bundled_snippet(name) => Err(Error::not_found(format!(
+            "No snippet is named {name} in this config"
+        ))
+        .hint(
+            "It is a bundled one, which `include: [snippets.yaml]` brings in while no file has that name.",
+        )),
         ([], None) => Err(Error::not_found(format!("No snippet is named {}", clip(name, 100)))
             .suggest(name, names.map(|[name, _]| name))
             .hint("ot.snippets() lists them.")),

@@ -1,0 +1,47 @@
+//! Calls that wait for the user, and the rules that say which do.
+
+use std::fmt;
+
+wire_types! {
+    pub struct Approval {
+        pub id: u64,
+        pub client: String,
+        /// The code that is paused; empty for a direct call.
+        pub command: String,
+        pub tool: String,
+        /// Indented JSON.
+        pub arguments: String,
+        /// Completes "It needs approval because".
+        pub reason: String,
+        /// What "for this run" and "always" cover: the tool, or one path.
+        pub subject: String,
+        pub expires_at: i64,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Decision { Once, Run, Always, Deny }
+
+    pub struct ApprovalAnswer { pub id: u64, pub decision: Decision }
+
+    /// `tools.file.allowed_dirs`, and three keys of `policy`.
+    pub struct Permissions {
+        pub allowed_dirs: Vec<String>,
+        pub approval_required: Vec<String>,
+        pub approve_destructive: bool,
+        pub approved: Vec<String>,
+    }
+
+    /// Writes the keys that differ, and fails with `CONFLICT` if one of those is no longer as `before` has it.
+    pub struct PermissionsEdit { pub before: Permissions, pub after: Permissions }
+}
+
+impl fmt::Display for Approval {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { client, tool, arguments, reason, .. } = self;
+        write!(
+            formatter,
+            "{client} wants to call {tool} with\n{arguments}\nIt needs approval because {reason}."
+        )
+    }
+}

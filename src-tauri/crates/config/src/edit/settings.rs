@@ -1,0 +1,59 @@
+//! Changing single settings. They go into the main file, which wins over its includes.
+
+use std::path::Path;
+
+use pegboard_api::{Permissions, PermissionsEdit, Result};
+use serde_json::{Value, json};
+
+use super::change::{Change, save};
+use super::{changed_meanwhile, current};
+use crate::{Config, PackSettings};
+
+pub fn set_pack_enabled(main_file: &Path, pack: &str, enabled: bool) -> Result<()> {
+    if current(main_file)?.config.is_pack_enabled(pack) == enabled {
+        return Ok(());
+    }
+    save(main_file, &[Change::set(&["tools", pack, "enabled"], enabled.into())])
+}
+
+/// `list` picks the list that stands at `path`.
+pub fn add_to_list(
+    main_file: &Path,
+    path: &[&str],
+    list: fn(Config) -> Vec<String>,
+    item: &str,
+) -> Result<()> {
+    let mut items = list(current(main_file)?.config);
+    if items.iter().any(|other| other == item) {
+        return Ok(());
+    }
+    items.push(item.into());
+    save(main_file, &[Change::set(path, json!(items))])
+}
+
+pub fn read_permissions(config: &Config) -> Permissions {
+    let folders = config.tools.packs.get("file").and_then(|section| section.get("allowed_dirs"));
+    Permissions {
+        allowed_dirs: PackSettings::read("file", &json!({"allowed_dirs": folders}))
+            .unwrap_or_default()
+            .allowed_dirs,
+        approval_required: config.policy.approval_required.clone(),
+        approve_destructive: config.policy.approve_destructive,
+        approved: config.policy.approved.clone(),
+    }
+}
+
+pub fn edit_permissions(main_file: &Path, PermissionsEdit { before, after }: PermissionsEdit) -> Result<()> {
+    let (now, before, after) =
+        (json!(read_permissions(&current(main_file)?.config)), json!(before), json!(after));
+    let mut changes = Vec::new();
+    for (key, value) in after.as_object().into_iter().flatten().filter(|(key, value)| before[key] != **value)
+    {
+        if now[key] != before[key] {
+            return Err(changed_meanwhile(key));
+        }
+        let section: &[&str] = if key == "allowed_dirs" { &["tools", "file"] } else { &["policy"] };
+        changes.push(Change::set(&[section, &[key]].concat(), Value::clone(value)));
+    }
+    save(main_file, &changes)
+}

@@ -1,0 +1,1 @@
+"""Serves a user's functions to Pegboard's engine."""

@@ -1,0 +1,67 @@
+//! What the engine lends to a built-in tool for one call.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::BoxFuture;
+use pegboard_api::{Error, ErrorCode, Result};
+use pegboard_config::PackSettings;
+use pegboard_store::Store;
+use pegboard_upstream::environment::Variables;
+use serde_json::Value;
+
+use crate::roots::Guard;
+
+pub trait Host: Send + Sync {
+    /// From the secrets file, the config's `env`, the environment or the secret store. Blocks.
+    fn variable(&self, name: &str) -> Option<String>;
+    /// For a program that runs as the user would run it.
+    fn environment(&self) -> Variables;
+    /// The calling client's roots.
+    fn guard(&self) -> BoxFuture<'_, Result<Arc<Guard>>>;
+    /// Asks the user whether this call may change `path`.
+    fn approve_change<'a>(&'a self, path: &'a Path, reason: &'a str) -> BoxFuture<'a, Result<()>>;
+    fn store(&self) -> Result<&Store>;
+    /// The meaning of a text; none without the search model. Blocks.
+    fn embed(&self, text: &str, remember: bool) -> Option<Vec<f32>>;
+    fn create_python_pack<'a>(&'a self, name: &'a str) -> BoxFuture<'a, Result<PathBuf>>;
+    /// The text of a file of `tools_dir`, which need not be inside the roots.
+    fn python_pack_source(&self, path: &str) -> Option<Vec<u8>>;
+    /// Reads the source without running it.
+    fn check_python_pack(&self, source: Vec<u8>) -> BoxFuture<'_, Result<Value>>;
+}
+
+pub struct Context<'a> {
+    pub host: &'a dyn Host,
+    pub pack: &'static str,
+    /// `tools.<pack>`, with its variables filled in.
+    pub settings: PackSettings,
+}
+
+impl Context<'_> {
+    /// The call's own, else the pack's setting, else `default`.
+    pub(crate) fn timeout(&self, own: Option<f64>, default: f64) -> Duration {
+        Duration::from_secs_f64(own.or(self.settings.timeout).unwrap_or(default).clamp(0.001, 1e9))
+    }
+
+    pub(crate) fn late(&self, what: &str, limit: Duration) -> Error {
+        Error::new(ErrorCode::Timeout, format!("{what} took longer than {} s", limit.as_secs_f64()))
+            .hint(format!("Try again, or raise tools.{}.timeout.", self.pack))
+    }
+
+    pub(crate) fn variable(&self, name: &str) -> Option<String> {
+        tokio::task::block_in_place(|| self.host.variable(name)).filter(|value| !value.trim().is_empty())
+    }
+
+    pub(crate) fn key(&self, name: &str) -> Result<String> {
+        let key = self.settings.api_key.clone().or_else(|| self.variable(name));
+        key.map(|key| key.trim().to_owned()).ok_or_else(|| {
+            Error::new(ErrorCode::NotConfigured, format!("The {} pack needs the key {name}", self.pack)).hint(
+                format!(
+                    "The user can set it in Pegboard's Packs view, or with `pegboard secret set {name}`."
+                ),
+            )
+        })
+    }
+}

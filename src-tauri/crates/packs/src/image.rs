@@ -1,0 +1,123 @@
+//! The `image` pack, on Ollama's generate call or an OpenAI-compatible images endpoint.
+
+use base64::Engine;
+use pegboard_api::{Error, ErrorCode, Result};
+use pegboard_config::{ImageApi, PackSettings};
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::service::{Service, not_blank};
+use crate::tool::tools;
+use crate::{Context, Pack, arguments};
+
+const OLLAMA: Service = Service {
+    title: "Ollama",
+    base_url: "http://127.0.0.1:11434",
+    timeout: 600.0,
+    key: None,
+    pause: |_, _| None,
+};
+const OPENAI: Service =
+    Service { title: "The image service", base_url: "https://api.openai.com/v1", ..OLLAMA };
+
+pub fn pack() -> Pack {
+    Pack {
+        service: Some(&OLLAMA),
+        ..Pack::new(
+            "image",
+            "Generate an image from a prompt",
+            tools!["generate_image" Changes GenerateImage],
+        )
+    }
+}
+
+arguments! {
+    /// Generate an image from a description.
+    ///
+    /// Returns: An image, as {type, data, mimeType}
+    ///
+    /// Example: `image.generate_image(prompt='A lighthouse at dawn')`
+    struct GenerateImage {
+        #[schemars(length(max = 32_000))]
+        prompt: String,
+        model: Option<String>,
+    }
+}
+
+/// Ollama reads `OLLAMA_HOST` without a scheme as http on its own port.
+fn ollama_url(host: &str) -> Option<String> {
+    let host = host.trim();
+    if host.contains("://") {
+        return Some(host.into());
+    }
+    let mut url =
+        url::Url::parse(&format!("ollama://{}{host}", if host.starts_with(':') { "127.0.0.1" } else { "" }))
+            .ok()?;
+    url.set_port(url.port().or(Some(11434))).ok()?;
+    Some(url.as_str().replacen("ollama", "http", 1))
+}
+
+impl GenerateImage {
+    async fn call(self, context: &Context<'_>) -> Result<Value> {
+        let (prompt, settings) = (not_blank(&self.prompt)?, &context.settings);
+        let model = self.model.filter(|model| !model.is_empty()).or(settings.model.clone());
+        let data = match settings.api.unwrap_or(ImageApi::Ollama) {
+            ImageApi::Ollama => from_ollama(context, prompt, model).await.map_err(|error| {
+                error.hint(
+                    "Ollama dropped image models in 0.32.6; tools.image.api: openai uses another service.",
+                )
+            }),
+            ImageApi::Openai => from_openai(context, prompt, model).await,
+        }?;
+        let start =
+            data.as_str().and_then(|data| base64::prelude::BASE64_STANDARD.decode(data.get(..16)?).ok());
+        let mime_type = match start.unwrap_or_default()[..] {
+            [0x89, b'P', b'N', b'G', ..] => "image/png",
+            [0xff, 0xd8, ..] => "image/jpeg",
+            [b'R', b'I', b'F', b'F', ..] => "image/webp",
+            _ => {
+                return Err(Error::new(ErrorCode::ToolFailed, "The reply holds no image")
+                    .hint("Check that the model is one that makes images."));
+            }
+        };
+        Ok(json!({"type": "image", "data": data, "mimeType": mime_type}))
+    }
+}
+
+async fn from_ollama(context: &Context<'_>, prompt: &str, model: Option<String>) -> Result<Value> {
+    let model = model.or_else(|| context.variable("OTERM_OLLAMA_IMAGE_MODEL"));
+    let base_url =
+        context.settings.base_url.clone().or_else(|| ollama_url(&context.variable("OLLAMA_HOST")?));
+    let context = &Context { settings: PackSettings { base_url, ..context.settings.clone() }, ..*context };
+    let body =
+        json!({"model": model.as_deref().unwrap_or("x/z-image-turbo"), "prompt": prompt, "stream": false});
+    let request = OLLAMA.request(context, Method::POST, &["api", "generate"])?.json(&body);
+    Ok(OLLAMA
+        .json(context, context.settings.api_key.iter().fold(request, |request, key| request.bearer_auth(key)))
+        .await?["image"]
+        .take())
+}
+
+async fn from_openai(context: &Context<'_>, prompt: &str, model: Option<String>) -> Result<Value> {
+    let model = model.unwrap_or_else(|| "gpt-image-1".into());
+    let mut body = json!({"model": model, "prompt": prompt});
+    // The GPT image models always send base64, and refuse this parameter.
+    if !model.starts_with("gpt-image") {
+        body["response_format"] = "b64_json".into();
+    }
+    // OpenAI's key goes to OpenAI alone.
+    let key = match context.settings.base_url {
+        None => Some(context.key("OPENAI_API_KEY")?),
+        Some(_) => context.settings.api_key.clone(),
+    };
+    let request = OPENAI.request(context, Method::POST, &["images", "generations"])?.json(&body);
+    let reply =
+        OPENAI.json(context, key.iter().fold(request, |request, key| request.bearer_auth(key))).await?;
+    Ok(reply["data"][0]["b64_json"].clone())
+}
+
+#[test]
+fn reads_ollama_host_as_ollama_does() {
+    let urls = ["box", "box:80", ":1", "https://box/llm"].map(|host| ollama_url(host).unwrap());
+    assert_eq!(urls, ["http://box:11434", "http://box:80", "http://127.0.0.1:1", "https://box/llm"]);
+}

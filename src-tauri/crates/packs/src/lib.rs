@@ -1,0 +1,90 @@
+//! The built-in packs. They reach the rest of Pegboard only through [`Host`].
+
+mod brave;
+mod file;
+mod forge;
+mod ground;
+mod host;
+mod image;
+mod mem;
+mod package;
+pub mod program;
+mod ripgrep;
+pub mod roots;
+mod service;
+mod shell;
+pub mod skills;
+mod tool;
+mod util;
+mod web;
+mod webfetch;
+
+use std::sync::LazyLock;
+
+pub use host::{Context, Host};
+use pegboard_upstream::ToolList;
+pub use tool::{Effect, Tool, definition, number, yes};
+
+pub struct Pack {
+    pub name: &'static str,
+    pub short_name: Option<&'static str>,
+    pub description: &'static str,
+    /// Its results hold text that Pegboard did not write.
+    pub is_external: bool,
+    pub needs: &'static [Need],
+    service: Option<&'static service::Service>,
+    pub tools: Vec<Tool>,
+}
+
+pub enum Need {
+    Key { name: &'static str, link: &'static str },
+    Program { names: &'static [&'static str], link: &'static str },
+}
+
+impl Pack {
+    fn new(name: &'static str, description: &'static str, tools: Vec<Tool>) -> Self {
+        Self { name, short_name: None, description, is_external: true, needs: &[], service: None, tools }
+    }
+
+    fn short(self, name: &'static str) -> Self {
+        Self { short_name: Some(name), ..self }
+    }
+
+    /// Whether the pack's web service answers. It sends no key, so it uses up no quota.
+    pub async fn probe(&self, context: &Context<'_>) -> Option<pegboard_api::Result<u16>> {
+        let is_configured = context.settings.base_url.is_some() || !self.needs.is_empty();
+        Some(self.service.filter(|_| is_configured)?.probe(context).await)
+    }
+
+    pub fn definitions(&self) -> ToolList {
+        self.tools.iter().map(|tool| tool.definition.clone()).collect()
+    }
+}
+
+pub static PACKS: LazyLock<Vec<Pack>> = LazyLock::new(|| {
+    vec![
+        brave::pack(),
+        file::pack(),
+        ground::pack(),
+        image::pack(),
+        mem::pack(),
+        forge::pack(),
+        package::pack(),
+        ripgrep::pack(),
+        shell::pack(),
+        util::pack(),
+        web::pack(),
+        webfetch::pack(),
+    ]
+});
+
+#[test]
+fn every_tool_is_documented_and_the_config_knows_every_pack() {
+    assert!(PACKS.iter().map(|pack| pack.name).eq(pegboard_config::BUILT_IN_PACKS));
+    for (pack, tool) in PACKS.iter().flat_map(|pack| pack.tools.iter().map(move |tool| (pack, tool))) {
+        let pegboard_upstream::ToolDefinition { name, input_schema, output_schema, .. } = &tool.definition;
+        let example = input_schema["x-example"].as_str().unwrap_or_default();
+        assert!(example.starts_with(&format!("{}.{name}(", pack.name)), "{}.{name}", pack.name);
+        assert!(output_schema.is_some(), "{}.{name} does not say what it returns", pack.name);
+    }
+}

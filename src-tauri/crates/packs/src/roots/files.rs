@@ -1,0 +1,246 @@
+//! One call's work on files: off the async threads, within its time, and with the user's leave where that is needed.
+
+use std::cell::RefCell;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
+use std::time::Instant;
+
+use ignore::WalkBuilder;
+use parking_lot::{Mutex, RwLock};
+use pegboard_api::{Error, ErrorCode, Result};
+
+use super::{Guard, Place};
+use crate::Context;
+
+const DEFAULT_MAX_FILE_BYTES: u64 = 64 << 20;
+
+/// A move can put a link where another call has just checked a path, so it waits for those calls.
+static LAYOUT: RwLock<()> = RwLock::new(());
+/// Two edits of one file must not lose one of them.
+static CHANGING: Mutex<()> = Mutex::new(());
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Access {
+    Read,
+    Change,
+    Move,
+}
+
+pub struct Files {
+    pub guard: Arc<Guard>,
+    pub(super) max_bytes: u64,
+    pub(super) deadline: (Instant, Error),
+    /// Gone once nobody waits for the work.
+    pub(super) caller: Weak<()>,
+    pub(super) approved: Vec<PathBuf>,
+    pub(super) question: RefCell<Option<(PathBuf, &'static str)>>,
+}
+
+impl Context<'_> {
+    pub(crate) async fn read_files<T: Send + 'static>(
+        &self,
+        work: impl Fn(&Files) -> Result<T> + Send + Sync + 'static,
+    ) -> Result<T> {
+        self.with_files(Access::Read, work).await
+    }
+
+    /// `work` calls [`Files::permit`] before it changes anything, and is run again once the user has agreed.
+    pub async fn change_files<T: Send + 'static>(
+        &self,
+        work: impl Fn(&Files) -> Result<T> + Send + Sync + 'static,
+    ) -> Result<T> {
+        self.with_files(Access::Change, work).await
+    }
+
+    pub(crate) async fn move_files<T: Send + 'static>(
+        &self,
+        work: impl Fn(&Files) -> Result<T> + Send + Sync + 'static,
+    ) -> Result<T> {
+        self.with_files(Access::Move, work).await
+    }
+
+    async fn with_files<T: Send + 'static>(
+        &self,
+        access: Access,
+        work: impl Fn(&Files) -> Result<T> + Send + Sync + 'static,
+    ) -> Result<T> {
+        let (guard, work, waiting) = (self.host.guard().await?, Arc::new(work), Arc::new(()));
+        let (limit, mut approved) = (self.timeout(None, 60.0), Vec::new());
+        loop {
+            let files = Files {
+                guard: guard.clone(),
+                max_bytes: self.settings.max_file_size.unwrap_or(DEFAULT_MAX_FILE_BYTES),
+                deadline: (Instant::now() + limit, self.late("Going through the files", limit)),
+                caller: Arc::downgrade(&waiting),
+                approved: approved.clone(),
+                question: RefCell::default(),
+            };
+            let work = work.clone();
+            let attempt = tokio::task::spawn_blocking(move || {
+                let _layout = if access == Access::Move { Err(LAYOUT.write()) } else { Ok(LAYOUT.read()) };
+                let _alone = (access == Access::Change).then(|| CHANGING.lock());
+                (files.go_on().and_then(|()| work(&files)), files.question.take())
+            });
+            match attempt.await.map_err(Error::internal)? {
+                (Err(_), Some((path, reason))) => {
+                    self.host.approve_change(&path, reason).await?;
+                    approved.push(path);
+                }
+                (outcome, _) => return outcome,
+            }
+        }
+    }
+}
+
+impl Files {
+    pub fn go_on(&self) -> Result<()> {
+        let (deadline, late) = &self.deadline;
+        if self.caller.strong_count() > 0 && Instant::now() < *deadline { Ok(()) } else { Err(late.clone()) }
+    }
+
+    pub fn permit(&self, place: &Place) -> Result<()> {
+        self.permit_part(place, place)
+    }
+
+    /// The user is asked once, about `whole`.
+    pub(crate) fn permit_part(&self, part: &Place, whole: &Place) -> Result<()> {
+        match self.guard.judge_change(part)? {
+            Some(reason) if !self.approved.contains(&whole.real) => {
+                self.question.replace(Some((whole.real.clone(), reason)));
+                Err(Error::new(ErrorCode::NotAuthorized, format!("Changing {} needs approval", part.shown)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Refuses what is read-only, and asks about nothing.
+    pub(crate) fn permit_unasked(&self, place: &Place) -> Result<()> {
+        self.guard.judge_change(place).map(drop)
+    }
+
+    /// Everything below `start`, in order of name, with no filter but the guard. It follows no link.
+    pub(crate) fn walker(&self, start: &Place) -> WalkBuilder {
+        let (mut walker, guard) = (WalkBuilder::new(&start.real), self.guard.clone());
+        walker
+            .standard_filters(false)
+            .sort_by_file_name(Ord::cmp)
+            .filter_entry(move |entry| !guard.is_private(entry.path()));
+        walker
+    }
+
+    /// An unreadable folder is passed over, as `find` and `rg` do.
+    pub(crate) fn walk(
+        &self,
+        walker: &WalkBuilder,
+    ) -> impl Iterator<Item = Result<(Place, ignore::DirEntry)>> + use<'_> {
+        let placed = walker
+            .build()
+            .flatten()
+            .filter_map(|entry| Some((self.guard.place(entry.path().into())?, entry)));
+        placed.map(|found| self.go_on().map(|()| found))
+    }
+
+    /// Where `part` of the folder `from` would be in the folder `to`.
+    pub(crate) fn counterpart(&self, part: &Place, from: &Place, to: &Place) -> Result<Place> {
+        let rest = part.real.strip_prefix(&from.real).map_err(Error::internal)?;
+        let real = to.real.components().chain(rest.components()).collect();
+        self.guard.place(real).ok_or_else(|| Error::internal("A path left its root"))
+    }
+
+    pub(crate) fn bytes(&self, place: &Place) -> Result<Vec<u8>> {
+        let (file, mut bytes) = (place.open()?, Vec::new());
+        let size = file.metadata().map_err(|error| place.failed(error))?.len();
+        if size > self.max_bytes {
+            return Err(Error::limit(format!(
+                "{} has {size} bytes, over the limit of {}",
+                place.shown, self.max_bytes
+            ))
+            .hint("Search it with ripgrep.search, or raise tools.file.max_file_size."));
+        }
+        file.take(self.max_bytes).read_to_end(&mut bytes).map_err(|error| place.failed(error))?;
+        Ok(bytes)
+    }
+
+    pub(crate) fn check_size(&self, size: usize) -> Result<()> {
+        if size as u64 > self.max_bytes {
+            return Err(Error::limit(format!(
+                "The content would have {size} bytes, over the limit of {}",
+                self.max_bytes
+            ))
+            .hint("Nothing was written. Raise tools.file.max_file_size."));
+        }
+        Ok(())
+    }
+}
+
+impl Place {
+    pub fn failed(&self, error: io::Error) -> Error {
+        match error.kind() {
+            io::ErrorKind::NotFound => Error::not_found(format!("{} does not exist", self.shown))
+                .hint("file.search(pattern='name') finds a file by its name."),
+            _ => Error::new(ErrorCode::ToolFailed, format!("{}: {error}", self.shown)),
+        }
+    }
+
+    pub(crate) fn metadata(&self) -> Result<cap_std::fs::Metadata> {
+        self.root.symlink_metadata(&self.inside).map_err(|error| self.failed(error))
+    }
+
+    /// Opening a pipe or a device could block for ever.
+    pub(crate) fn open(&self) -> Result<std::fs::File> {
+        match self.metadata()? {
+            found if found.is_dir() => {
+                Err(Error::invalid(format!("{} is a folder", self.shown)).hint("See file.list."))
+            }
+            found if !found.is_file() => Err(Error::invalid(format!("{} is not a regular file", self.shown))),
+            _ => self
+                .root
+                .open(&self.inside)
+                .map(cap_std::fs::File::into_std)
+                .map_err(|error| self.failed(error)),
+        }
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        self.inside.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    }
+
+    pub fn create_folder(&self) -> Result<()> {
+        self.root.create_dir_all(self.folder()).map_err(|error| self.failed(error))
+    }
+
+    /// All of it or none, keeping the mode of the file that was there.
+    pub fn replace(&self, content: impl Read) -> Result<()> {
+        self.replace_as(content, None)
+    }
+
+    pub(crate) fn replace_as(
+        &self,
+        mut content: impl Read,
+        mode: Option<cap_std::fs::Permissions>,
+    ) -> Result<()> {
+        let mut write = || {
+            let old = self.root.metadata(&self.inside).ok();
+            match &old {
+                Some(old) if !old.is_file() => return Err(io::Error::other("it is not a regular file")),
+                Some(old) if old.permissions().readonly() => return Err(io::Error::other("it is read-only")),
+                _ => {}
+            }
+            let folder = self.root.open_dir(self.folder())?;
+            let mut draft = cap_tempfile::TempFile::new(&folder)?;
+            if let Some(mode) = old.map(|old| old.permissions()).or(mode.clone()) {
+                draft.as_file().set_permissions(mode)?;
+            }
+            io::copy(&mut content, &mut draft)?;
+            draft.flush().and_then(|()| draft.as_file().sync_all())?;
+            draft.replace(self.inside.file_name().unwrap_or_default())
+        };
+        write().map_err(|error| self.unwritten(error))
+    }
+
+    pub(crate) fn unwritten(&self, error: io::Error) -> Error {
+        Error::new(ErrorCode::ToolFailed, format!("{} cannot be written: {error}", self.shown))
+            .hint("It is unchanged.")
+    }
+}

@@ -1,0 +1,168 @@
+//! Getting a URL's text, with the address checked at each hop.
+
+use std::collections::VecDeque;
+use std::net::{IpAddr, SocketAddr};
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
+
+use encoding_rs::{Encoding, UTF_8};
+use parking_lot::Mutex;
+use pegboard_api::text::clip;
+use pegboard_api::{Error, ErrorCode, Result};
+use pegboard_upstream::http::{client_builder, explain, read_body, retry_after};
+use regex::bytes::Regex;
+use reqwest::Response;
+use serde_json::json;
+use url::{Host, Url};
+
+use super::address::is_public;
+
+const MAX_REDIRECTS: usize = 10;
+const MAX_PAGE_BYTES: usize = 20 << 20;
+const CACHE_BYTES: usize = 16 << 20;
+const CACHE_ENTRIES: usize = 200;
+const CACHE_TIME: Duration = Duration::from_secs(15 * 60);
+
+pub struct Page {
+    /// After any redirects.
+    pub url: Url,
+    pub text: String,
+    pub is_html: bool,
+}
+
+/// What was asked for, and whether private addresses were allowed.
+type Key = (Url, bool);
+
+static CACHE: Mutex<VecDeque<(Key, Instant, Arc<Page>)>> = Mutex::new(VecDeque::new());
+
+pub async fn get(url: &str, allow_private: bool, use_cache: bool) -> Result<Arc<Page>> {
+    let parsed = Url::parse(url.trim()).map_err(|error| {
+        Error::invalid(format!("{} is not a URL: {error}", clip(url, 200))).hint("Start it with https://")
+    })?;
+    let key = (parsed, allow_private);
+    CACHE.lock().retain(|(other, since, _)| since.elapsed() < CACHE_TIME && (use_cache || *other != key));
+    if let Some((.., page)) = CACHE.lock().iter().find(|(other, ..)| *other == key) {
+        return Ok(page.clone());
+    }
+    let page =
+        Arc::new(read(follow(key.0.clone(), |address| allow_private || is_public(address)).await?).await?);
+    let mut cache = CACHE.lock();
+    cache.push_back((key, Instant::now(), page.clone()));
+    while cache.len() > CACHE_ENTRIES
+        || cache.iter().map(|(.., page)| page.text.len()).sum::<usize>() > CACHE_BYTES
+    {
+        cache.pop_front();
+    }
+    Ok(page)
+}
+
+async fn follow(mut url: Url, is_allowed: impl Fn(IpAddr) -> bool) -> Result<Response> {
+    for _ in 0..=MAX_REDIRECTS {
+        let (Some(host), Some(port), "http" | "https") =
+            (url.host(), url.port_or_known_default(), url.scheme())
+        else {
+            return Err(Error::invalid(format!(
+                "Only http and https can be fetched, not {}",
+                clip(url.scheme(), 20)
+            )));
+        };
+        let unreachable = |cause: String| {
+            Error::unavailable(format!("{host} cannot be reached: {cause}")).hint("Check the address.")
+        };
+        let addresses: Vec<SocketAddr> = match host {
+            Host::Ipv4(address) => vec![(address, port).into()],
+            Host::Ipv6(address) => vec![(address, port).into()],
+            Host::Domain(name) => tokio::net::lookup_host((name, port))
+                .await
+                .map_err(|error| unreachable(error.to_string()))?
+                .collect(),
+        };
+        if !addresses.iter().all(|address| is_allowed(address.ip())) {
+            return Err(Error::new(
+                ErrorCode::NotAuthorized,
+                format!("{host} is a private, loopback or link-local address"),
+            )
+            .hint("The user can allow those with tools.webfetch.allow_private."));
+        }
+        // Pinned, so that a second look-up cannot give another answer.
+        let client = client_builder(&url)
+            .resolve_to_addrs(&host.to_string(), &addresses)
+            .redirect(reqwest::redirect::Policy::none());
+        let sent = async {
+            client
+                .build()?
+                .get(url.clone())
+                .header("accept", "text/html, text/*;q=0.9, */*;q=0.8")
+                .send()
+                .await
+        };
+        let response = sent.await.map_err(|error| unreachable(explain(&error)))?;
+        let location = response.headers().get("location").filter(|_| response.status().is_redirection());
+        match location.and_then(|location| url.join(&String::from_utf8_lossy(location.as_bytes())).ok()) {
+            Some(next) => url = next,
+            None => return Ok(response),
+        }
+    }
+    Err(Error::limit(format!("The page redirects more than {MAX_REDIRECTS} times"))
+        .hint("It may need a login."))
+}
+
+async fn read(response: Response) -> Result<Page> {
+    static CHARSET: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r#"(?i-u)(?:^[^<]*|<meta[^>]*)charset\s*=\s*["']?([\w-]+)"#).ok());
+    let (url, status) = (response.url().clone(), response.status());
+    if !status.is_success() {
+        let code = match status.as_u16() {
+            404 | 410 => ErrorCode::NotFound,
+            401 | 403 => ErrorCode::NotAuthorized,
+            429 => ErrorCode::LimitExceeded,
+            _ => ErrorCode::ToolFailed,
+        };
+        let pause = retry_after(response.headers()).map(|pause| pause.as_secs());
+        let error = Error::new(code, format!("{} answered {status}", url.host_str().unwrap_or_default()));
+        let error = error.details(json!({"status": status.as_u16(), "retry_after": pause}));
+        return Err(pause
+            .into_iter()
+            .fold(error, |error, pause| error.hint(format!("Try again in {pause} s."))));
+    }
+    let kind = response
+        .headers()
+        .get("content-type")
+        .and_then(|kind| kind.to_str().ok())
+        .unwrap_or("text/html")
+        .to_lowercase();
+    if !["text/", "json", "xml", "javascript", "yaml", "toml"]
+        .iter()
+        .any(|textual| kind.split([';', '.']).any(|part| part.contains(textual) && !part.contains("openxml")))
+    {
+        return Err(Error::invalid(format!("That address holds {}, which is not text", clip(&kind, 100))));
+    }
+    let (body, is_html) = (read_body(response, MAX_PAGE_BYTES).await?, kind.contains("html"));
+    // The header's charset comes before the page's own.
+    let declarations = [kind.as_bytes(), if is_html { &body[..body.len().min(4096)] } else { b"" }].concat();
+    let label = CHARSET.as_ref().and_then(|charset| charset.captures(&declarations)?.get(1));
+    let encoding = label.and_then(|label| Encoding::for_label(label.as_bytes())).unwrap_or(UTF_8);
+    Ok(Page { url, text: encoding.decode(&body).0.into_owned(), is_html })
+}
+
+#[tokio::test]
+async fn each_redirect_is_checked_before_it_is_followed() {
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = Url::parse(&format!("http://{}/", listener.local_addr().unwrap())).unwrap();
+    let (requests, checks) = (Arc::new(AtomicUsize::new(0)), AtomicUsize::new(0));
+    let served = requests.clone();
+    tokio::spawn(async move {
+        while let Ok((mut stream, _)) = listener.accept().await {
+            served.fetch_add(usize::from(stream.read(&mut [0; 1000]).await.unwrap() > 0), Relaxed);
+            stream
+                .write_all(b"HTTP/1.1 302 Found\r\nlocation: /next\r\ncontent-length: 0\r\n\r\n")
+                .await
+                .unwrap();
+        }
+    });
+    let error = follow(url, |_| checks.fetch_add(1, Relaxed) == 0).await.unwrap_err();
+    assert_eq!((error.code, requests.load(Relaxed)), (ErrorCode::NotAuthorized, 1));
+}
