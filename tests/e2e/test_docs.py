@@ -11,6 +11,7 @@ from real_servers import five_servers
 from support.paths import ROOT
 
 PAGES = [ROOT / "docs" / name for name in ("run.md", "ot.md", "config.md")]
+PYTHON_PACKS, SECURITY = ROOT / "docs/python-packs.md", ROOT / "docs/security.md"
 FENCE = r"^```{}\n((?:(?!```).*\n)*)```\n"
 # A `text` or `json` fence right after an example is its reply.
 EXAMPLE = re.compile(FENCE.format("(python|yaml)") + rf"(?:\s*{FENCE.format('(text|json)')})?", re.MULTILINE)
@@ -24,8 +25,8 @@ class Example:
     reply: str | None
 
 
-def examples(language):
-    for page in PAGES:
+def examples(language, pages=PAGES):
+    for page in pages:
         text = page.read_text()
         for found in EXAMPLE.finditer(text):
             if found[1] == language:
@@ -54,10 +55,17 @@ def test_python(agent, example):
         assert reply.rstrip("\n") == example.reply.rstrip("\n")
 
 
-@pytest.mark.parametrize("example", list(examples("yaml")), ids=lambda example: example.place)
+@pytest.mark.parametrize(
+    "example", list(examples("yaml", [*PAGES, PYTHON_PACKS, SECURITY])), ids=lambda example: example.place
+)
 def test_yaml(home, example):
     home.write(home.config, example.source)
     assert json.loads(home.cli("init", "validate", "--format", "json")) == []
+
+
+def test_the_first_python_pack_works_with_a_new_config(home):
+    home.write("tools/dice.py", next(examples("python", [PYTHON_PACKS])).source)
+    assert home.value("dice.roll(count=3, sides=1)") == [1, 1, 1]
 
 
 def test_the_reference_shows_every_ot_function(agent):

@@ -47,6 +47,7 @@ def config(shared_home):
 SHOP = {"name": "my_shop", "description": "A shop"}
 SERVER = {"name": "my-shop", "type": "stdio", "enabled": True, "status": "connected", "state": "connected"}
 ORDER_INFO = {"name": TOOL_NAMES[1], "description": "Orders a product."}
+BUILT_IN_PACKS = "brave file ground image mem ot ot_forge package ripgrep shell util web webfetch".split()
 BUY = {"name": "buy", "description": "Purchase one thing"}
 
 
@@ -57,7 +58,7 @@ BUY = {"name": "buy", "description": "Purchase one thing"}
         ("tools(pattern='place')", [ORDER_INFO]),
         ("tools(pattern='place', info='full')", [ORDER_INFO | {"source": "mcp:my-shop"}]),
         ("tools(pattern='nothing like it')", []),
-        ("packs(info='min')", ["my_shop", "ot"]),
+        ("packs(info='min')", sorted([*BUILT_IN_PACKS, "my_shop"])),
         ("packs(pattern='shop')", [SHOP]),
         (
             "packs(pattern='shop', info='full')",

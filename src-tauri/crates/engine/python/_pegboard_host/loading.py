@@ -9,8 +9,8 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.machinery import SourceFileLoader
-from types import ModuleType
+from importlib.machinery import EXTENSION_SUFFIXES, ExtensionFileLoader, FileFinder, SourceFileLoader
+from types import CodeType, ModuleType
 from typing import Any
 
 from .tool import Tool
@@ -96,15 +96,23 @@ class Pack:
                     self._add(name.removeprefix(METHOD_PREFIX), getattr(instance, name))
 
 
+class _FreshLoader(SourceFileLoader):
+    """A cached .pyc would miss a second save within one second."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+
+
 def _import(path: str) -> ModuleType:
+    folder, file = os.path.split(path)
     # Last on the path and under a name of its own, so that a pack named json.py hides nothing.
-    sys.path.append(os.path.dirname(path))
-    name = f"pegboard_pack_{os.path.basename(path).partition('.')[0]}"
-    spec = importlib.util.spec_from_file_location(name, path, loader=SourceFileLoader(name, path))
+    sys.path.append(folder)
+    loaders = (ExtensionFileLoader, EXTENSION_SUFFIXES), (_FreshLoader, [".py"])
+    sys.path_importer_cache[folder] = FileFinder(folder, *loaders)
+    name = f"pegboard_pack_{file.partition('.')[0]}"
+    loader = _FreshLoader(name, path)
+    spec = importlib.util.spec_from_file_location(name, path, loader=loader)
     assert spec
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    # A cached .pyc would miss a second save within one second.
-    with open(path, "rb") as source:
-        code = compile(source.read(), path, "exec", dont_inherit=True)
-    exec(code, vars(module))
+    loader.exec_module(module)
     return module

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import ast
 import base64
 import collections.abc
 import dataclasses
 import datetime
 import enum
 import json
+import math
 import pathlib
 import sys
 import types
@@ -49,15 +51,46 @@ def _plain(value: Any) -> Any:
     )
 
 
+def _fitted(value: Any) -> Any:
+    """With null for NaN and the infinities, and with keys that JSON can hold."""
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or isinstance(value, (str, int)):
+        return value
+    if isinstance(value, dict):
+        pairs = ((_fitted(key), _fitted(each)) for key, each in value.items())
+        return {to_json(key) if isinstance(key, (list, dict)) else key: each for key, each in pairs}
+    return list(map(_fitted, value)) if isinstance(value, (list, tuple)) else _fitted(_plain(value))
+
+
 def to_json(value: Any) -> str:
-    return json.dumps(value, default=_plain, allow_nan=False, separators=(",", ":"))
+    def refuse(_: object) -> None:
+        raise TypeError
+
+    try:
+        return json.dumps(value, default=refuse, allow_nan=False, separators=(",", ":"))
+    except (TypeError, ValueError):
+        return json.dumps(_fitted(value), separators=(",", ":"))
+
+
+class _Unions(ast.NodeTransformer):
+    """Python 3.9 cannot evaluate `int | None`, and none can evaluate `"Later" | None`."""
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        if not isinstance(node.op, ast.BitOr):
+            return node
+        sides = ast.Tuple([self.visit(node.left), self.visit(node.right)], ast.Load())
+        return ast.Subscript(ast.Name("_Union", ast.Load()), sides, ast.Load())
 
 
 def resolved(annotation: Any, scope: dict[str, Any]) -> Any:
     """One name that cannot be found, as under TYPE_CHECKING, leaves only its own parameter unchecked."""
     text = getattr(annotation, "__forward_arg__", annotation)
+    if not isinstance(text, str):
+        return annotation
     try:
-        return eval(text, dict(scope)) if isinstance(text, str) else annotation
+        source = ast.unparse(_Unions().visit(ast.parse(text.strip(), mode="eval")))
+        return resolved(eval(source, {**scope, "_Union": typing.Union}), scope)
     except Exception:
         return Any
 
@@ -103,6 +136,10 @@ def _shape_of_class(kind: Any, inside: list[Shape], is_open: bool, depth: int) -
         return Shape({"enum": json.loads(to_json(list(kind)))}, kind)
     if issubclass(kind, pathlib.PurePath):
         return Shape({"type": "string"}, kind)
+    if (kind.__module__, kind.__name__) == ("uuid", "UUID"):
+        return Shape({"type": "string", "format": "uuid"}, kind)
+    if (kind.__module__, kind.__name__) == ("decimal", "Decimal"):
+        return Shape({"type": ["number", "string"]}, lambda number: kind(str(number)))
     if hasattr(kind, "model_json_schema"):
         schema = kind.model_json_schema()
         return Shape(_inlined(schema, schema.pop("$defs", {}), 0), kind.model_validate)
