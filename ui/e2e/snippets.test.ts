@@ -1,5 +1,6 @@
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
+import { audit } from "./audit";
 import { openApp, WITH_SERVER } from "./harness";
 import { box, button, choose, goTo, press, region, rows, texts, value, write } from "./page";
 
@@ -84,4 +85,24 @@ test("an alias completes its target and works at once, and a dangling one is fla
   await expect.poll(() => texts(rows(page, "Aliases"))).toContain("add everything.get_sum");
   expect(await engine.cli("run", "add(a=1, b=2)")).toBe("The sum of 1 and 2 is 3.");
   expect(await page.getByRole("img", { name: "Has a problem" }).count()).toBe(1);
+});
+
+test("bundled snippets stand under the user's own, and can be changed but not renamed or deleted", async () => {
+  const { page, engine } = await openApp('include: [snippets.yaml]\nsnippets:\n  zebra: {body: "1"}\n');
+  await goTo(page, "Snippets");
+  const top = async (count: number) => (await texts(rows(page, "Snippets"))).slice(0, count);
+  await expect.poll(() => top(3)).toEqual(["Yours", "zebra", "Bundled"]);
+  await rows(page, "Snippets").filter({ hasText: "rg_count" }).click();
+  await page.getByText("comes with Pegboard").waitFor();
+  expect(await box(page, "Name").isEditable()).toBe(false);
+  await audit(page, "a bundled snippet", false);
+  await button(page, "More actions").click();
+  expect(await page.getByRole("menuitem", { name: "Delete the snippet" }).isDisabled()).toBe(true);
+  await press(page, "Escape");
+
+  await box(page, "Description").fill("Changed here");
+  await button(page, "Save").click();
+  await expect.poll(engine.readConfig).toContain("Changed here");
+  await button(page, "Discard").waitFor({ state: "detached" });
+  expect(await texts(rows(page, "Snippets"))).toContain("rg_count Changed here");
 });

@@ -107,6 +107,7 @@ const STALE_AFTER: Record<Exclude<EngineEvent["type"], "resync">, Command[]> = {
     "model_status",
     "list_secrets",
     "preview_import",
+    "read_permissions",
   ],
   // An agent's overrides leave with it.
   clients_changed: ["status", "list_servers", "list_configs", "list_clients"],
@@ -114,9 +115,11 @@ const STALE_AFTER: Record<Exclude<EngineEvent["type"], "resync">, Command[]> = {
   results_changed: ["list_results"],
   search_changed: ["model_status", "search_tools"],
   questions_changed: ["list_questions"],
+  approvals_changed: ["list_approvals"],
   // The views that show these listen for themselves.
   server_logged: [],
   run_progress: [],
+  run_paused: [],
 };
 
 onEngineEvent(async (event) => {

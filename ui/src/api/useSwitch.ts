@@ -3,9 +3,13 @@ import { toastError } from "../app/toasts";
 import { call } from "./client";
 import { refresh } from "./queries";
 
-const LISTS = { set_server_enabled: "list_servers", set_tool_enabled: "list_packs" } as const;
+const LISTS = {
+  set_server_enabled: "list_servers",
+  set_tool_enabled: "list_packs",
+  set_pack_enabled: "list_packs",
+} as const;
 
-/** Saves the switches of servers or of tools, and shows a flip before the engine has answered. */
+/** Saves the switches of servers, packs or tools, and shows a flip before the engine has answered. */
 export function useSwitch(command: keyof typeof LISTS) {
   const save = useMutation({
     // Quick flips must reach the file in the order they were made.

@@ -31,6 +31,8 @@ import {
   Search,
   Server,
   Settings,
+  ShieldCheck,
+  ShieldQuestionMark,
   Square,
   SquareTerminal,
   Sun,
@@ -49,6 +51,12 @@ export interface Action {
 }
 
 const TABLE = {
+  "approval.review": {
+    title: "Review the call that waits for approval",
+    short: "Review",
+    icon: ShieldQuestionMark,
+    keys: ["Mod+J"],
+  },
   "console.run": { title: "Run the code", short: "Run", icon: Play, keys: ["Mod+Enter"] },
   "tool.run": { title: "Run the tool", short: "Run", icon: Play, keys: ["Mod+Enter"] },
   "snippet.test": { title: "Test the snippet", short: "Test run", icon: Play, keys: ["Mod+Enter"] },
@@ -94,11 +102,13 @@ const TABLE = {
 
   "snippet.new": { title: "New snippet", icon: Plus },
   "alias.new": { title: "New alias", icon: Plus },
+  "pack.new": { title: "New Python pack", icon: Plus },
   "server.new": { title: "Add a server", icon: Plus },
   "server.paste": { title: "Paste servers from a README", short: "Paste JSON", icon: ClipboardPaste },
   "server.import": { title: "Import servers from clients or a file", short: "Import servers", icon: Import },
   "settings.clients": { title: "Connect a client", icon: Plug },
   "settings.secrets": { title: "Manage secrets", icon: KeyRound },
+  "settings.permissions": { title: "Manage permissions", icon: ShieldCheck },
   "config.edit": { title: "Edit the config file", icon: FileCode },
   "config.reload": { title: "Reload the config", icon: RefreshCw },
   "theme.light": { title: "Use the light theme", icon: Sun },

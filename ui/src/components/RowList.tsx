@@ -19,6 +19,8 @@ export interface RowListProps {
   label: string;
   count: number;
   rowHeight?: number;
+  /** The rows that name a group, by index. They cannot be selected. */
+  headings?: ReadonlyMap<number, string>;
   /** -1 for none. */
   selected: number;
   /** Changes when another item is selected, but not when the same one moves. It is then scrolled to. */
@@ -39,6 +41,7 @@ export function RowList(props: RowListProps) {
     label,
     count,
     rowHeight = 28,
+    headings,
     selected,
     selectedKey,
     ref,
@@ -64,7 +67,8 @@ export function RowList(props: RowListProps) {
     else if (step && count > 0) {
       const index = Math.max(0, Math.min(count - 1, selected + step));
       rows.reveal(index);
-      onSelect(index);
+      if (headings?.has(index)) onSelect(index + (step < 0 && index > 0 ? -1 : 1));
+      else onSelect(index);
     } else return;
     event.preventDefault();
   }
@@ -82,23 +86,31 @@ export function RowList(props: RowListProps) {
     >
       <div style={rows.spacerStyle}>
         <div style={rows.rowsStyle}>
-          {rows.indexes.map((index) => (
-            <div
-              key={index}
-              id={`${id}-${index}`}
-              role="row"
-              aria-rowindex={index + 1}
-              aria-selected={index === selected}
-              onClick={() => {
-                onSelect(index);
-                props.onClickRow?.(index);
-              }}
-            >
-              <div className="row" role="gridcell" style={{ height: rowHeight }}>
-                {renderRow(index)}
+          {rows.indexes.map((index) =>
+            headings?.has(index) ? (
+              <div key={index} role="row" aria-rowindex={index + 1}>
+                <div className="row-heading" role="rowheader" style={{ height: rowHeight }}>
+                  {headings.get(index)}
+                </div>
               </div>
-            </div>
-          ))}
+            ) : (
+              <div
+                key={index}
+                id={`${id}-${index}`}
+                role="row"
+                aria-rowindex={index + 1}
+                aria-selected={index === selected}
+                onClick={() => {
+                  onSelect(index);
+                  props.onClickRow?.(index);
+                }}
+              >
+                <div className="row" role="gridcell" style={{ height: rowHeight }}>
+                  {renderRow(index)}
+                </div>
+              </div>
+            ),
+          )}
         </div>
       </div>
     </div>

@@ -28,22 +28,36 @@ export function createListState() {
   };
 }
 
-/** The selected one of `items`, or else the first, with the props that tell a `RowList` so. */
-export function useSelection<T>(items: T[], selection: Store<string>, keyOf: (item: T) => string) {
+/**
+ * The selected one of `items`, or else the first, with the props that tell a `RowList` so.
+ * With `groupOf`, a heading takes a row of its own wherever the group changes.
+ */
+export function useSelection<T>(
+  items: T[],
+  selection: Store<string>,
+  keyOf: (item: T) => string,
+  groupOf?: (item: T) => string,
+) {
   const key = useStore(selection);
-  const index = Math.max(
-    0,
-    items.findIndex((item) => keyOf(item) === key),
-  );
-  const current = items[index];
+  const current = items.find((item) => keyOf(item) === key) ?? items[0];
+  const headings = new Map<number, string>();
+  // A heading's row holds the item under it.
+  const rows = !groupOf
+    ? items
+    : items.flatMap((item, index) => {
+        if (index > 0 && groupOf(items[index - 1] as T) === groupOf(item)) return [item];
+        headings.set(index + headings.size, groupOf(item));
+        return [item, item];
+      });
   return {
     current,
-    at: (row: number) => items[row] as T,
+    at: (row: number) => rows[row] as T,
     list: {
-      count: items.length,
-      selected: current ? index : -1,
+      count: rows.length,
+      headings,
+      selected: current ? rows.lastIndexOf(current) : -1,
       selectedKey: current && keyOf(current),
-      onSelect: (row: number) => selection.set(keyOf(items[row] as T)),
+      onSelect: (row: number) => selection.set(keyOf(rows[row] as T)),
     },
   };
 }

@@ -78,7 +78,7 @@ export function ConsoleView() {
         <Placard icon={SquareTerminal} title="Nothing has run yet">
           <p>
             Press <Shortcut action="console.run" /> to run the code. Type a pack’s name and a dot, such as{" "}
-            <code>ot.</code>, to see its tools, or <code>$</code> for your snippets.
+            <code>file.</code>, to see its tools, or <code>$</code> for your snippets.
           </p>
         </Placard>
       )}

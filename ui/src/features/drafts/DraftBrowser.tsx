@@ -18,15 +18,17 @@ interface Props<Saved, T> {
   newAction: ActionId;
   /** Shown after a saved entry's name, and searched with it. */
   asideOf(saved: Saved): string;
+  /** The heading that a row stands under. */
+  groupOf?(row: Listed<Saved, T>): string;
   children(row: Listed<Saved, T>): ReactNode;
 }
 
 /** A list of entries that are edited in place, with marks on the unsaved and the faulty. */
 export function DraftBrowser<Saved extends { problem: string | null }, T>(props: Props<Saved, T>) {
-  const { title, rows, state, share, newAction, asideOf, children } = props;
+  const { title, rows, state, share, newAction, asideOf, groupOf, children } = props;
   const aside = ({ saved }: Listed<Saved, T>) => (saved ? asideOf(saved) : "");
   const shown = filterItems(rows, useStore(state.filter), (row) => `${row.name} ${aside(row)}`);
-  const { current, at, list } = useSelection(shown, state.selection, ({ key }) => key);
+  const { current, at, list } = useSelection(shown, state.selection, ({ key }) => key, groupOf);
 
   function renderRow(index: number) {
     const row = at(index);

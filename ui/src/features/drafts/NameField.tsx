@@ -6,9 +6,11 @@ import type { Editing } from "./useDraft";
 export function NameField<T extends { name: string }>({
   editing,
   example,
+  isFixed,
 }: {
   editing: Editing<T>;
   example: string;
+  isFixed?: boolean;
 }) {
   return (
     <Field label="Name">
@@ -17,6 +19,7 @@ export function NameField<T extends { name: string }>({
           {...control}
           value={editing.value.name}
           placeholder={`Such as ${example}`}
+          readOnly={isFixed}
           autoFocus={editing.value.name === ""}
           onChange={(name) => editing.change({ name } as Partial<T>)}
         />

@@ -1,45 +1,66 @@
-import { Server, Unplug } from "lucide-react";
+import { Blocks, Server, Unplug } from "lucide-react";
 import { useState } from "react";
 import type { PackView } from "../../api/generated";
 import type { Switches } from "../../api/useSwitch";
 import { Button } from "../../components/Button";
+import { CopyButton } from "../../components/CopyButton";
 import { FilterInput } from "../../components/FilterInput";
-import { Placard } from "../../components/Placard";
+import { Notice } from "../../components/Notice";
+import { Loading, Placard } from "../../components/Placard";
 import { Prose } from "../../components/Prose";
 import { ScrollPage } from "../../components/ScrollPage";
 import { Section } from "../../components/Section";
+import { Switch } from "../../components/Switch";
 import { formatNumber } from "../../lib/format";
 import { StateLabel } from "../servers/StateLabel";
 import { showServer } from "../servers/state";
+import { Needs } from "./Needs";
+import { packStatus } from "./packStatus";
+import { hasSwitch } from "./state";
 import { ToolTable } from "./ToolTable";
 
-export function PackDetail({ pack, switches }: { pack: PackView; switches: Switches }) {
-  const { name, state, description, instructions, tools } = pack;
+const KINDS = { built_in: "Built in", python: "Python", server: "Server" };
+
+interface Props {
+  pack: PackView;
+  switches: Switches;
+  packSwitches: Switches;
+}
+
+export function PackDetail({ pack, switches, packSwitches }: Props) {
+  const { name, kind, state, short_name, tools } = pack;
   const [filter, setFilter] = useState("");
+  const hasTable = tools.length > 0 || (kind === "server" && state === "connected");
+  // With no tools to list, what went wrong gets the whole pane.
+  const isAllTrouble = !hasTable && pack.enabled && (pack.problem !== null || pack.needs.length > 0);
   return (
     <section className="pane" aria-label="Pack details">
       <header className="bar">
         <h2 className="truncate">{name}</h2>
-        {state ? <StateLabel state={state} /> : <span className="badge muted">Built in</span>}
+        <span className="badge muted">{KINDS[kind]}</span>
+        {short_name && (
+          <span className="caption">
+            or <code>{short_name}</code> for short
+          </span>
+        )}
+        {kind === "server" && state ? <StateLabel state={state} /> : packStatus(pack)}
         <div className="bar-actions">
-          {state && (
+          {kind === "server" && (
             <Button label="Open in Servers" icon={Server} variant="quiet" onClick={() => showServer(name)} />
+          )}
+          {hasSwitch(pack) && (
+            <span className="tool-switch">
+              <Switch
+                label={name}
+                checked={packSwitches.isOn(pack)}
+                onChange={() => packSwitches.flip(pack)}
+              />
+            </span>
           )}
         </div>
       </header>
-      {(description || instructions) && (
-        <ScrollPage className="summary">
-          {description && <p className="prose">{description}</p>}
-          {instructions && (
-            <Section title="What agents are told">
-              <p className="prose muted small">
-                <Prose text={instructions} />
-              </p>
-            </Section>
-          )}
-        </ScrollPage>
-      )}
-      {tools.length > 0 || state === "connected" ? (
+      <Summary pack={pack} className={isAllTrouble ? "" : "summary"} />
+      {hasTable ? (
         <>
           <header className="bar sub-bar">
             <h3>Tools</h3>
@@ -51,12 +72,62 @@ export function PackDetail({ pack, switches }: { pack: PackView; switches: Switc
           <ToolTable pack={pack} filter={filter} switches={switches} />
         </>
       ) : (
-        <Placard icon={Unplug} title="Its server is not connected">
-          <p>
-            The tools appear here once it is. Open it in Servers to switch it on, or to see what went wrong.
-          </p>
-        </Placard>
+        !isAllTrouble && <NoTools pack={pack} />
       )}
     </section>
+  );
+}
+
+function Summary({ pack, className }: { pack: PackView; className: string }) {
+  const { description, instructions, needs, problem, files } = pack;
+  if (!description && !instructions && !problem && needs.length + files.length === 0) return null;
+  return (
+    <ScrollPage className={className}>
+      {description && <p className="prose">{description}</p>}
+      <Needs needs={needs} />
+      {problem && (
+        <Notice message="Some or all of its tools do not work.">
+          <pre className="pack-problem">{problem}</pre>
+        </Notice>
+      )}
+      {files.length > 0 && (
+        <Section
+          title={files.length === 1 ? "File" : "Files"}
+          actions={<span className="caption">Saving a file reloads the pack</span>}
+        >
+          {files.map((file) => (
+            <div key={file} className="pack-file">
+              <code>{file}</code>
+              <CopyButton label={`Copy ${file}`} text={file} />
+            </div>
+          ))}
+        </Section>
+      )}
+      {instructions && (
+        <Section title="What agents are told">
+          <p className="prose muted small">
+            <Prose text={instructions} />
+          </p>
+        </Section>
+      )}
+    </ScrollPage>
+  );
+}
+
+function NoTools({ pack: { kind, enabled, state } }: { pack: PackView }) {
+  if (kind === "server") {
+    return (
+      <Placard icon={Unplug} title="Its server is not connected">
+        <p>
+          The tools appear here once it is. Open it in Servers to switch it on, or to see what went wrong.
+        </p>
+      </Placard>
+    );
+  }
+  if (state === "starting") return <Loading label="Starting Python…" />;
+  return (
+    <Placard icon={enabled ? Blocks : Unplug} title={enabled ? "No tools yet" : "This pack is off"}>
+      <p>{enabled ? "Each public function in its file becomes a tool." : "Switch it on to see its tools."}</p>
+    </Placard>
   );
 }

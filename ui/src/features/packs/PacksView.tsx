@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { Blocks, ChevronRight } from "lucide-react";
+import { ChevronRight } from "lucide-react";
 import { useMemo } from "react";
 import type { PackView } from "../../api/generated";
 import { query } from "../../api/queries";
@@ -7,16 +7,16 @@ import { type Switches, useSwitch } from "../../api/useSwitch";
 import { ActionButton } from "../../components/ActionButton";
 import { Browser } from "../../components/Browser";
 import { ListView } from "../../components/ListView";
-import { Placard } from "../../components/Placard";
 import { splitShare } from "../../components/Split";
 import { formatCount, formatNumber } from "../../lib/format";
 import { useStore } from "../../lib/store";
 import { useDebounced } from "../../lib/useDebounced";
 import { useSelection } from "../../lib/useSelection";
-import { StateLabel } from "../servers/StateLabel";
-import { type Entry, outline, search } from "./entries";
+import { type Entry, groupOf, outline, search } from "./entries";
+import { NewPackDialog } from "./NewPackDialog";
 import { PackDetail } from "./PackDetail";
-import { collapsed, packList, setCollapsed } from "./state";
+import { packStatus } from "./packStatus";
+import { folds, hasSwitch, isCollapsed, isNamingPack, packList, setCollapsed } from "./state";
 import { ToolPane } from "./ToolPane";
 import "./packs.css";
 
@@ -24,22 +24,20 @@ const share = splitShare("packs", 32);
 const RANKED = 20;
 
 export function PacksView() {
-  const empty = (
-    <Placard icon={Blocks} title="No packs">
-      <p>Each server that you add is a pack of tools.</p>
-      <ActionButton action="server.new" variant="primary" />
-    </Placard>
-  );
   return (
-    <ListView title="Packs" query={useQuery(query("list_packs", {}))} empty={empty}>
-      {(packs) => packs.length > 0 && <PackBrowser packs={packs} />}
-    </ListView>
+    <>
+      {/* Never empty, since the built-in packs are always listed. */}
+      <ListView title="Packs" query={useQuery(query("list_packs", {}))} empty={null}>
+        {(packs) => <PackBrowser packs={packs} />}
+      </ListView>
+      {useStore(isNamingPack) && <NewPackDialog onClose={() => isNamingPack.set(false)} />}
+    </>
   );
 }
 
 function PackBrowser({ packs }: { packs: PackView[] }) {
   const text = useStore(packList.filter).trim();
-  const closed = useStore(collapsed);
+  const closed = useStore(folds);
   const settled = useDebounced(text);
   const { data: ranked } = useQuery({
     ...query("search_tools", { query: settled, limit: RANKED }),
@@ -49,20 +47,31 @@ function PackBrowser({ packs }: { packs: PackView[] }) {
     () => (text ? search(packs, text, ranked ?? []) : outline(packs, closed)),
     [packs, text, ranked, closed],
   );
-  const { current, at, list } = useSelection(entries, packList.selection, ({ key }) => key);
+  const { current, at, list } = useSelection(
+    entries,
+    packList.selection,
+    ({ key }) => key,
+    text ? undefined : groupOf,
+  );
   const switches = useSwitch("set_tool_enabled");
+  const packSwitches = useSwitch("set_pack_enabled");
 
-  function fold(isCollapsed: boolean) {
+  function flip() {
+    if (current?.tool) switches.flip(current.tool);
+    else if (current && hasSwitch(current.pack)) packSwitches.flip(current.pack);
+  }
+
+  function fold(collapse: boolean) {
     if (!current || text) return;
-    if (current.tool && isCollapsed) packList.selection.set(current.pack.call_as);
-    else setCollapsed(current.pack.call_as, isCollapsed);
+    if (current.tool && collapse) packList.selection.set(current.pack.call_as);
+    else setCollapsed(current.pack.call_as, collapse);
   }
 
   function onClickRow(index: number) {
-    const { key, tool } = at(index);
+    const { key, pack, tool } = at(index);
+    const isClosed = isCollapsed(pack, closed);
     // The first click only selects, unless it has nothing to hide.
-    if (!tool && !text && (key === current?.key || closed.includes(key)))
-      setCollapsed(key, !closed.includes(key));
+    if (!tool && !text && (key === current?.key || isClosed)) setCollapsed(key, !isClosed);
   }
 
   return (
@@ -72,6 +81,7 @@ function PackBrowser({ packs }: { packs: PackView[] }) {
         packs.reduce((sum, pack) => sum + pack.tools.length, 0),
         "tool",
       )}
+      actions={<ActionButton action="pack.new" variant="icon" />}
       share={share}
       filter={packList.filter}
       filterLabel="Search tools"
@@ -81,22 +91,24 @@ function PackBrowser({ packs }: { packs: PackView[] }) {
         keys: {
           ArrowLeft: () => fold(true),
           ArrowRight: () => fold(false),
-          " ": () => current?.tool && switches.flip(current.tool),
+          " ": flip,
         },
         renderRow: (index) => (
           <EntryRow
             entry={at(index)}
             isOutline={!text}
-            isOpen={!closed.includes(at(index).key)}
+            isOpen={!isCollapsed(at(index).pack, closed)}
             switches={switches}
           />
         ),
       }}
     >
       {current?.tool ? (
-        <ToolPane key={current.key} tool={current.tool} switches={switches} />
+        <ToolPane key={current.key} pack={current.pack} tool={current.tool} switches={switches} />
       ) : (
-        current && <PackDetail key={current.key} pack={current.pack} switches={switches} />
+        current && (
+          <PackDetail key={current.key} pack={current.pack} switches={switches} packSwitches={packSwitches} />
+        )
       )}
     </Browser>
   );
@@ -118,16 +130,13 @@ function EntryRow({ entry: { key, pack, tool }, isOutline, isOpen, switches }: R
             {pack.tools.length > 0 && <ChevronRight aria-label={isOpen ? "Open" : "Closed"} />}
           </span>
         )}
-        <strong className="row-name truncate">{pack.name}</strong>
-        {pack.state && pack.state !== "connected" ? (
-          <StateLabel state={pack.state} />
-        ) : (
-          <span className="caption">{formatNumber(pack.tools.length)}</span>
-        )}
+        <strong className={pack.enabled ? "truncate" : "truncate muted"}>{pack.name}</strong>
+        <span className="row-name caption short-name">{pack.short_name}</span>
+        {packStatus(pack) ?? <span className="caption">{formatNumber(pack.tools.length)}</span>}
       </>
     );
   }
-  const isOn = switches.isOn(tool);
+  const isOn = pack.enabled && switches.isOn(tool);
   return (
     <>
       {isOutline && <span className="twisty" />}

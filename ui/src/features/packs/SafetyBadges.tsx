@@ -1,6 +1,6 @@
 import type { Safety } from "../../api/generated";
 
-const CLAIM = "As its server describes it";
+const CLAIM = "As its pack describes it";
 
 export function SafetyBadges({ safety, isBrief }: { safety: Safety; isBrief?: boolean }) {
   const badge = (text: string, tone = "neutral") => (

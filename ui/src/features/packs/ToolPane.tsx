@@ -1,10 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
+import { ShieldQuestionMark } from "lucide-react";
 import { useState } from "react";
-import type { ToolDetail, ToolRow } from "../../api/generated";
+import { call } from "../../api/client";
+import type { PackView, ToolDetail, ToolRow } from "../../api/generated";
 import { query } from "../../api/queries";
 import type { Switches } from "../../api/useSwitch";
-import { copyText } from "../../app/toasts";
+import { attempt, copyText } from "../../app/toasts";
 import { ActionButton } from "../../components/ActionButton";
+import { Button } from "../../components/Button";
 import { CodeViewer } from "../../components/editor/CodeViewer";
 import { Notice } from "../../components/Notice";
 import { Loaded } from "../../components/Placard";
@@ -18,12 +21,14 @@ import { RunButton } from "../run/RunButton";
 import { RunDock } from "../run/RunDock";
 import { type Runner, useRunner } from "../run/runner";
 import { ArgumentsEditor, useArguments } from "./ArgumentsEditor";
+import { Needs } from "./Needs";
 import { SafetyBadges } from "./SafetyBadges";
 
 const TABS = { try: "Try it", schema: "Schema" };
 
-export function ToolPane({ tool, switches }: { tool: ToolRow; switches: Switches }) {
+export function ToolPane({ pack, tool, switches }: { pack: PackView; tool: ToolRow; switches: Switches }) {
   const detail = useQuery(query("describe_tool", { name: tool.name }));
+  const approval = detail.data?.approval;
   const runner = useRunner(`tool ${tool.name}`);
   const [tab, setTab] = useState<keyof typeof TABS>("try");
   return (
@@ -33,27 +38,53 @@ export function ToolPane({ tool, switches }: { tool: ToolRow; switches: Switches
           <h2 className="truncate">
             <code>{tool.name}</code>
           </h2>
-          <SafetyBadges safety={tool.safety} />
+          <SafetyBadges safety={tool.safety} isBrief={Boolean(approval)} />
+          {approval && (
+            <span className="badge" data-tone="warning" title={`Because ${approval}`}>
+              Needs approval
+            </span>
+          )}
           <div className="bar-actions tool-switch">
             <Segments label="Show" choices={TABS} value={tab} onChange={setTab} />
             <Switch label={tool.name} checked={switches.isOn(tool)} onChange={() => switches.flip(tool)} />
           </div>
         </header>
         <Loaded query={detail} what="the tool">
-          {(loaded) => (tab === "try" ? <Trial tool={loaded} runner={runner} /> : <Schemas tool={loaded} />)}
+          {(loaded) =>
+            tab === "try" ? <Trial pack={pack} tool={loaded} runner={runner} /> : <Schemas tool={loaded} />
+          }
         </Loaded>
       </section>
     </RunDock>
   );
 }
 
-function Trial({ tool, runner }: { tool: ToolDetail; runner: Runner }) {
+function Trial({ pack, tool, runner }: { pack: PackView; tool: ToolDetail; runner: Runner }) {
   const args = useArguments(tool);
   const { code } = args;
   return (
     <>
       <ScrollPage className="trial">
         {tool.refusal && <Notice message={`Nothing may call this tool: ${tool.refusal}`} />}
+        {!pack.enabled && (
+          <Notice message={`The pack ${pack.name} is off.`}>
+            <div className="buttons">
+              <Button
+                label="Switch it on"
+                onClick={() => attempt(() => call("set_pack_enabled", { name: pack.name, enabled: true }))}
+              />
+            </div>
+          </Notice>
+        )}
+        <Needs needs={pack.needs} />
+        {tool.approval && (
+          <p className="approval-reason muted">
+            <ShieldQuestionMark data-tone="warning" />
+            <span>
+              Each call waits for your approval, because <Prose text={tool.approval} />.
+            </span>
+          </p>
+        )}
         <p className="prose">{tool.description ? <Prose text={tool.description} /> : "No description."}</p>
         <div className="code-block">
           <CodeViewer label="Signature" text={tool.signature} language="python" />

@@ -1,5 +1,6 @@
 import type { PackView, ToolRow } from "../../api/generated";
 import { bestMatches, filterItems } from "../../lib/filter";
+import { type Folds, isCollapsed } from "./state";
 
 /** A row of the list: a pack, or one of its tools. */
 export interface Entry {
@@ -11,13 +12,18 @@ export interface Entry {
 const packEntry = (pack: PackView): Entry => ({ key: pack.call_as, pack });
 const toolEntries = (pack: PackView): Entry[] => pack.tools.map((tool) => ({ key: tool.name, pack, tool }));
 
-const rank = ({ tools, state }: PackView) => (tools.length === 0 ? 2 : Number(state === null));
+const GROUPS = { python: "Your Python packs", server: "Your servers", built_in: "Built in" };
 
-/** Each pack above its tools: the user's own, the built-in ones, then those with none to show. */
-export function outline(packs: PackView[], collapsed: readonly string[]): Entry[] {
+export const groupOf = ({ pack }: Entry) => GROUPS[pack.kind];
+
+const rank = ({ kind, tools }: PackView) =>
+  Object.keys(GROUPS).indexOf(kind) * 2 + Number(kind === "server" && tools.length === 0);
+
+/** Each pack above its tools, group by group. Servers with no tools to show end theirs. */
+export function outline(packs: PackView[], folds: Folds): Entry[] {
   return packs
     .toSorted((left, right) => rank(left) - rank(right))
-    .flatMap((pack) => [packEntry(pack), ...(collapsed.includes(pack.call_as) ? [] : toolEntries(pack))]);
+    .flatMap((pack) => [packEntry(pack), ...(isCollapsed(pack, folds) ? [] : toolEntries(pack))]);
 }
 
 /**
@@ -25,11 +31,13 @@ export function outline(packs: PackView[], collapsed: readonly string[]): Entry[
  * switched off. Names come first so that the top of the list holds still when the ranking arrives.
  */
 export function search(packs: PackView[], text: string, ranked: string[]): Entry[] {
+  const packEntries = packs.map(packEntry);
   const tools = packs.flatMap(toolEntries);
   const byName = new Map(tools.map((entry) => [entry.key, entry]));
   return [
     ...new Set([
-      ...bestMatches([...packs.map(packEntry), ...tools], text, ({ key }) => key),
+      ...packEntries.filter(({ pack }) => pack.short_name === text),
+      ...bestMatches([...packEntries, ...tools], text, ({ key }) => key),
       ...ranked.flatMap((name) => byName.get(name) ?? []),
       ...filterItems(tools, text, ({ tool }) => tool?.summary ?? ""),
     ]),

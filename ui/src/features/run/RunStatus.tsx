@@ -1,10 +1,11 @@
-import { CircleCheck, CircleSlash, CircleX, LoaderCircle } from "lucide-react";
+import { CircleCheck, CirclePause, CircleSlash, CircleX, LoaderCircle } from "lucide-react";
 import { useEffect, useState } from "react";
 import { formatBytes, formatCount, formatDuration } from "../../lib/format";
 import type { Run } from "./runner";
 
 const OUTCOMES = {
   running: { word: "Running", tone: "neutral", icon: LoaderCircle },
+  paused: { word: "Paused", tone: "warning", icon: CirclePause },
   done: { word: "Done", tone: "success", icon: CircleCheck },
   failed: { word: "Failed", tone: "danger", icon: CircleX },
   cancelled: { word: "Cancelled", tone: "warning", icon: CircleSlash },
@@ -17,12 +18,12 @@ function outcomeOf(run: Run) {
   return error.code === "CANCELLED" ? OUTCOMES.cancelled : OUTCOMES.failed;
 }
 
-export function RunStatus({ run }: { run: Run }) {
-  const outcome = outcomeOf(run);
+export function RunStatus({ run, isPaused }: { run: Run; isPaused: boolean }) {
+  const outcome = isPaused ? OUTCOMES.paused : outcomeOf(run);
   return (
     <>
       <p role="status" data-tone={outcome.tone}>
-        <outcome.icon className={run.phase === "running" ? "spin" : undefined} />
+        <outcome.icon className={outcome === OUTCOMES.running ? "spin" : undefined} />
         {outcome.word}
       </p>
       {run.phase === "running" && <Elapsed since={run.startedAt} />}

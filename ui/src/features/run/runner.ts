@@ -8,8 +8,11 @@ const MAX_BYTES = 200_000;
 
 export type RunProgress = Extract<EngineEvent, { type: "run_progress" }>;
 
-export type Run = { id: string; command: string } & (
-  | { phase: "running"; startedAt: number; progress?: RunProgress }
+export type Run = {
+  id: string;
+  command: string;
+} /** `approvals` has the ids of all that it has asked for, answered or not. */ & (
+  | { phase: "running"; startedAt: number; progress?: RunProgress; approvals: number[] }
   | { phase: "finished"; report: RunReport }
   /** The engine gave no report. A script that fails still gets one. */
   | { phase: "lost"; error: ApiError }
@@ -33,11 +36,21 @@ async function start(place: string, command: string): Promise<void> {
   // randomUUID needs a secure context, which not every webview grants to the app's scheme.
   const id = crypto.getRandomValues(new Uint32Array(3)).join("-");
   const put = (run: Run) => store.set(withRun(store.get(), place, run));
-  const startedAt = Date.now();
-  put({ id, command, phase: "running", startedAt });
+  let running: Run & { phase: "running" } = {
+    id,
+    command,
+    phase: "running",
+    startedAt: Date.now(),
+    approvals: [],
+  };
+  put(running);
   const unsubscribe = onEngineEvent((event) => {
-    if (event.type !== "run_progress" || event.run_id !== id) return;
-    put({ id, command, phase: "running", startedAt, progress: event });
+    if (!("run_id" in event) || event.run_id !== id) return;
+    running =
+      event.type === "run_paused"
+        ? { ...running, approvals: [...running.approvals, event.approval] }
+        : { ...running, progress: event };
+    put(running);
   });
   try {
     const report = await call("run", { command, run_id: id, max_bytes: MAX_BYTES });

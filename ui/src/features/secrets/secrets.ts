@@ -7,5 +7,5 @@ export const reference = (name: string) => `\${keyring:${name}}`;
 /** Null deletes it. */
 export async function saveSecret(name: string, value: string | null): Promise<void> {
   await call("set_secret", { name, value });
-  await refresh("list_secrets");
+  await refresh("list_secrets", "list_packs");
 }

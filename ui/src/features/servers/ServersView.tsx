@@ -36,6 +36,11 @@ export function ServersView() {
         <ActionButton action="server.paste" />
         <ActionButton action="server.new" />
       </div>
+      <ActionButton
+        action="view.packs"
+        label="See the built-in packs, which need no server"
+        variant="quiet"
+      />
     </Placard>
   );
   return (

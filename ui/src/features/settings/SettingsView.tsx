@@ -6,6 +6,7 @@ import { Segments } from "../../components/Segments";
 import { useStore } from "../../lib/store";
 import { theme } from "../../lib/theme";
 import { ClientSettings } from "../clients/ClientSettings";
+import { PermissionSettings } from "../permissions/PermissionSettings";
 import { SecretSettings } from "../secrets/SecretSettings";
 import { ConfigFiles } from "./ConfigFiles";
 import { Configs } from "./Configs";
@@ -16,8 +17,19 @@ import { StartAtLogin } from "./StartAtLogin";
 import { settingsTab } from "./state";
 import "./settings.css";
 
-const TABS = { general: "General", clients: "Clients", secrets: "Secrets", file: "Config file" };
-const PAGES = { general: <General />, clients: <ClientSettings />, secrets: <SecretSettings /> };
+const TABS = {
+  general: "General",
+  clients: "Clients",
+  permissions: "Permissions",
+  secrets: "Secrets",
+  file: "Config file",
+};
+const PAGES = {
+  general: <General />,
+  clients: <ClientSettings />,
+  permissions: <PermissionSettings />,
+  secrets: <SecretSettings />,
+};
 const THEMES = { system: "System", light: "Light", dark: "Dark" };
 
 export function SettingsView() {

@@ -2,7 +2,7 @@ import type { ReloadReport } from "../../api/generated";
 import { openView } from "../../app/navigation";
 import { configStore } from "../../lib/store";
 
-type Tab = "general" | "clients" | "secrets" | "file";
+type Tab = "general" | "clients" | "permissions" | "secrets" | "file";
 
 export const settingsTab = configStore<Tab>("general");
 

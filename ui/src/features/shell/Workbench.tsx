@@ -2,6 +2,7 @@ import { useEffect, useState } from "react";
 import type { EngineStatus } from "../../api/generated";
 import { runShortcut, useActions } from "../../app/handlers";
 import { useStore } from "../../lib/store";
+import { ApprovalDock } from "../approvals/ApprovalDock";
 import { ImportDialog } from "../import/ImportDialog";
 import { isImporting } from "../import/state";
 import { QuestionsBanner } from "../questions/QuestionsBanner";
@@ -32,9 +33,11 @@ export function Workbench({ status }: { status: EngineStatus }) {
       <main className="pane workspace">
         <ConfigBanner status={status} />
         {view.id !== "activity" && <QuestionsBanner />}
-        <ViewBoundary key={view.id}>
-          <view.component />
-        </ViewBoundary>
+        <ApprovalDock isAlwaysOpen={view.id === "activity"}>
+          <ViewBoundary key={view.id}>
+            <view.component />
+          </ViewBoundary>
+        </ApprovalDock>
         <Toasts />
       </main>
       {showsPalette && <Palette onClose={() => setShowsPalette(false)} />}

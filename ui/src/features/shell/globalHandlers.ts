@@ -5,6 +5,7 @@ import { toast } from "../../app/toasts";
 import { theme } from "../../lib/theme";
 import { newAlias } from "../aliases/state";
 import { isImporting } from "../import/state";
+import { newPythonPack } from "../packs/state";
 import { newServer, pasteServers } from "../servers/state";
 import { describeReload, showConfigFile, showSettings } from "../settings/state";
 import { newSnippet } from "../snippets/state";
@@ -15,11 +16,13 @@ export const GLOBAL_HANDLERS: Handlers = {
   ...Object.fromEntries(VIEWS.map(({ id }) => [`view.${id}`, () => openView(id)])),
   "snippet.new": () => newSnippet(),
   "alias.new": newAlias,
+  "pack.new": newPythonPack,
   "server.new": newServer,
   "server.paste": pasteServers,
   "server.import": () => isImporting.set(true),
   "settings.clients": () => showSettings("clients"),
   "settings.secrets": () => showSettings("secrets"),
+  "settings.permissions": () => showSettings("permissions"),
   "config.edit": () => showConfigFile(),
   "config.reload": async () => toast(describeReload(await call("reload_config", {}))),
   "theme.light": () => theme.set("light"),

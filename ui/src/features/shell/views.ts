@@ -1,10 +1,10 @@
 import type { ComponentType } from "react";
 import type { ViewId } from "../../app/navigation";
 import { ActivityView } from "../activity/ActivityView";
+import { WaitingBadge } from "../activity/WaitingBadge";
 import { AliasesView } from "../aliases/AliasesView";
 import { ConsoleView } from "../console/ConsoleView";
 import { PacksView } from "../packs/PacksView";
-import { QuestionsBadge } from "../questions/QuestionsBadge";
 import { ResultsView } from "../results/ResultsView";
 import { ServersBadge } from "../servers/ServersBadge";
 import { ServersView } from "../servers/ServersView";
@@ -31,7 +31,7 @@ export const VIEWS: View[] = [
   { id: "snippets", component: SnippetsView, group: "build" },
   { id: "aliases", component: AliasesView, group: "build" },
   { id: "servers", component: ServersView, group: "watch", badge: ServersBadge },
-  { id: "activity", component: ActivityView, group: "watch", badge: QuestionsBadge },
+  { id: "activity", component: ActivityView, group: "watch", badge: WaitingBadge },
   { id: "results", component: ResultsView, group: "watch" },
   { id: "stats", component: StatsView, group: "watch" },
   { id: "start", component: StartView, group: "foot", isPassing: true },

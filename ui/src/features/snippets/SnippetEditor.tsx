@@ -20,13 +20,14 @@ import { useRunner } from "../run/runner";
 import { jinjaSupport } from "./jinja";
 import { ParamTable } from "./ParamTable";
 import { Preview, usePreview } from "./Preview";
-import { newSnippet, SNIPPETS } from "./state";
+import { isBundled, newSnippet, SNIPPETS } from "./state";
 
 export function SnippetEditor({ row: { key, name, saved } }: { row: Listed<SnippetView, SnippetEntry> }) {
   const editing = useDraft(SNIPPETS, key, saved?.entry ?? null);
   const { value: snippet, change } = editing;
   const preview = usePreview(snippet);
   const runner = useRunner(`snippet ${key}`);
+  const bundled = isBundled(saved);
   useLiveRegistry();
 
   const params = useRef(snippet.params);
@@ -47,7 +48,11 @@ export function SnippetEditor({ row: { key, name, saved } }: { row: Listed<Snipp
   return (
     <RunDock runner={runner}>
       <section className="pane" aria-label="Snippet">
-        <DraftBar editing={editing} title={name} caption={saved && fileName(saved.file)}>
+        <DraftBar
+          editing={editing}
+          title={name}
+          caption={bundled ? "Bundled" : saved && fileName(saved.file)}
+        >
           <RunButton
             runner={runner}
             action="snippet.test"
@@ -56,13 +61,19 @@ export function SnippetEditor({ row: { key, name, saved } }: { row: Listed<Snipp
           <ActionMenu
             actions={{
               "snippet.duplicate": () => newSnippet({ ...snippet, name: `${snippet.name}_copy` }),
-              "snippet.delete": saved ? () => remove(saved) : false,
+              "snippet.delete": saved && !bundled ? () => remove(saved) : false,
             }}
           />
         </DraftBar>
         <ScrollPage className="snippet">
+          {bundled && (
+            <p className="muted small">
+              This snippet comes with Pegboard, so it cannot be renamed or deleted. Your changes are saved to
+              your config. Duplicate it to make one of your own.
+            </p>
+          )}
           <div className="snippet-head">
-            <NameField editing={editing} example="changes" />
+            <NameField editing={editing} example="changes" isFixed={bundled} />
             <Field label="Description">
               {(control) => (
                 <Input

@@ -9,14 +9,17 @@ import { useStore } from "../../lib/store";
 import { DraftBrowser } from "../drafts/DraftBrowser";
 import { listWithDrafts } from "../drafts/drafts";
 import { SnippetEditor } from "./SnippetEditor";
-import { SNIPPETS, snippetList } from "./state";
+import { isBundled, SNIPPETS, snippetList } from "./state";
 import "./snippets.css";
 
 const share = splitShare("snippets", 26);
 
 export function SnippetsView() {
   const snippets = useQuery(query("list_snippets", {}));
-  const rows = listWithDrafts(snippets.data ?? [], ({ entry }) => entry.name, useStore(SNIPPETS.drafts));
+  const ownFirst = (snippets.data ?? []).toSorted(
+    (left, right) => Number(isBundled(left)) - Number(isBundled(right)),
+  );
+  const rows = listWithDrafts(ownFirst, ({ entry }) => entry.name, useStore(SNIPPETS.drafts));
   const empty = (
     <Placard icon={Braces} title="No snippets yet">
       <p>
@@ -37,6 +40,9 @@ export function SnippetsView() {
             share={share}
             newAction="snippet.new"
             asideOf={({ entry }) => entry.description}
+            groupOf={
+              ownFirst.some(isBundled) ? ({ saved }) => (isBundled(saved) ? "Bundled" : "Yours") : undefined
+            }
           >
             {(row) => <SnippetEditor key={row.key} row={row} />}
           </DraftBrowser>

@@ -1,11 +1,14 @@
 import { call } from "../../api/client";
-import type { SnippetEntry } from "../../api/generated";
+import type { SnippetEntry, SnippetView } from "../../api/generated";
 import { openView } from "../../app/navigation";
 import { createListState } from "../../lib/useSelection";
 import { addDraft, createDrafts } from "../drafts/drafts";
 import type { DraftKind } from "../drafts/useDraft";
 
 export const snippetList = createListState();
+
+/** It comes with Pegboard and is in none of the user's files, so it cannot be renamed or deleted. */
+export const isBundled = (saved: SnippetView | undefined) => saved?.file === "(bundled snippets.yaml)";
 
 export const SNIPPETS: DraftKind<SnippetEntry> = {
   drafts: createDrafts(),

@@ -30,8 +30,8 @@ export function ImportStep() {
               <ImportChoices plan={plan} />
             ) : (
               <p className="card note">
-                No servers were found in your clients. The built-in tools already work, and you can add
-                servers at any time.
+                No servers were found in your clients. Pegboard works without any: its built-in packs read
+                files, search code and the web, and keep notes. You can add servers at any time.
               </p>
             )}
             <Warnings label="Not imported" messages={problems} />

@@ -13,7 +13,7 @@ import "./start.css";
 export function StartView() {
   return (
     <>
-      <ViewBar title="First start" caption="One place for your MCP servers, shared by every agent">
+      <ViewBar title="First start" caption="One place for your tools and MCP servers, shared by every agent">
         <Button
           label="Skip"
           variant="quiet"

@@ -1,0 +1,84 @@
+import { useMutation } from "@tanstack/react-query";
+import { KeyRound, PackageSearch } from "lucide-react";
+import { useState } from "react";
+import { call } from "../../api/client";
+import type { Need } from "../../api/generated";
+import { refresh } from "../../api/queries";
+import { openLink } from "../../app/openLink";
+import { attempt, toast } from "../../app/toasts";
+import { Button } from "../../components/Button";
+import { Form } from "../../components/Form";
+import { Input } from "../../components/Input";
+import { ErrorNotice } from "../../components/Notice";
+import { saveSecret } from "../secrets/secrets";
+
+/** What a pack lacks, each with the way to supply it. */
+export function Needs({ needs }: { needs: Need[] }) {
+  return needs.map((need) => {
+    const [Icon, Remedy] = need.kind === "key" ? [KeyRound, KeyForm] : [PackageSearch, ProgramCheck];
+    return (
+      <section
+        key={need.name}
+        className="notice need"
+        data-severity="warning"
+        aria-label={`Needs ${need.name}`}
+      >
+        <Icon data-tone="warning" />
+        <div className="notice-body">
+          <p>
+            This pack needs the {need.kind} <code>{need.name}</code>. Get it from{" "}
+            <button type="button" className="link" onClick={() => attempt(() => openLink(need.link))}>
+              {need.link}
+            </button>
+          </p>
+          <Remedy name={need.name} />
+        </div>
+      </section>
+    );
+  });
+}
+
+function KeyForm({ name }: { name: string }) {
+  const [typed, setTyped] = useState("");
+  const value = typed.trim();
+  const saving = useMutation({
+    async mutationFn() {
+      await saveSecret(name, value);
+      setTyped("");
+      toast(`Saved ${name} in Secrets`);
+    },
+    gcTime: 0,
+  });
+  return (
+    <>
+      <Form className="inline-form" onSubmit={saving.mutate}>
+        <Input
+          type="password"
+          aria-label={name}
+          placeholder="Paste the key"
+          value={typed}
+          onChange={setTyped}
+        />
+        <Button label="Save the key" type="submit" disabled={value === "" || saving.isPending} />
+      </Form>
+      <ErrorNotice error={saving.error} />
+    </>
+  );
+}
+
+function ProgramCheck({ name }: { name: string }) {
+  const check = useMutation({
+    mutationFn: () => call("reload_config", {}).then(() => refresh("list_packs")),
+  });
+  return (
+    <>
+      <div className="buttons">
+        <Button label="Check again" disabled={check.isPending} onClick={() => check.mutate()} />
+        <span className="muted" role="status">
+          {check.isSuccess && `${name} is still not on Pegboard’s PATH.`}
+        </span>
+      </div>
+      <ErrorNotice error={check.error} />
+    </>
+  );
+}

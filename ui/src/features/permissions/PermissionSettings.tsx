@@ -1,0 +1,77 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { call } from "../../api/client";
+import type { Permissions } from "../../api/generated";
+import { query, refresh } from "../../api/queries";
+import { attempt } from "../../app/toasts";
+import { Loaded } from "../../components/Placard";
+import { Section } from "../../components/Section";
+import { Switch } from "../../components/Switch";
+import { Setting } from "../settings/Setting";
+import { RuleList } from "./RuleList";
+import "./permissions.css";
+
+export function PermissionSettings() {
+  return (
+    <Loaded query={useQuery(query("read_permissions", {}))} what="the permissions">
+      {(saved) => <Rules saved={saved} />}
+    </Loaded>
+  );
+}
+
+function Rules({ saved }: { saved: Permissions }) {
+  const { mutateAsync: save, isPending } = useMutation({
+    mutationFn: (change: Partial<Permissions>) =>
+      call("edit_permissions", { before: saved, after: { ...saved, ...change } }),
+    onSettled: () => refresh("read_permissions"),
+  });
+  const list = (key: "allowed_dirs" | "approval_required" | "approved") => ({
+    items: saved[key],
+    // A second change would begin from what the first is replacing.
+    isBusy: isPending,
+    onChange: (items: string[]) => save({ [key]: items }),
+  });
+  return (
+    <>
+      <Section title="Folders open to the file tools">
+        <RuleList
+          {...list("allowed_dirs")}
+          empty="No folders yet. Add one to use the file tools from this window."
+          adding={{ label: "Folder to open", placeholder: "Such as ~/projects", verb: "Add folder" }}
+        />
+        <p className="caption footnote">
+          Each agent can reach its own project. These folders are open to all of them as well.
+        </p>
+      </Section>
+      <Section title="Tools that need approval">
+        <RuleList
+          {...list("approval_required")}
+          empty="No tool needs approval by its name."
+          adding={{ label: "Tools to ask about", placeholder: "Such as git:git_push", verb: "Add rule" }}
+        />
+        <p className="caption footnote">
+          A rule is <code>pack:tool</code>, where <code>*</code> stands for anything. A script pauses at such
+          a call until you answer.
+        </p>
+        <div className="card destructive-setting">
+          <Setting
+            title="Ask before destructive tools"
+            text="Any tool with the Destructive badge, whatever its name."
+          >
+            <Switch
+              label="Ask before destructive tools"
+              checked={saved.approve_destructive}
+              onChange={(approve_destructive) => isPending || attempt(() => save({ approve_destructive }))}
+            />
+          </Setting>
+        </div>
+      </Section>
+      <Section title="Always allowed">
+        <RuleList
+          {...list("approved")}
+          empty="Nothing yet. What you answer with “Always allow” is listed here."
+        />
+        <p className="caption footnote">These go ahead without asking. Remove one to be asked again.</p>
+      </Section>
+    </>
+  );
+}
