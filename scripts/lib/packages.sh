@@ -7,7 +7,7 @@ APP_PACKAGES=(
 )
 PYTHON_PACKAGES=(python3 python3-venv)
 TEST_PACKAGES=(
-  git xvfb xauth xdotool dbus dbus-x11 'webkit2gtk-driver|webkitgtk-webdriver' 'chromium|chromium-browser'
+  git ripgrep xvfb xauth xdotool dbus dbus-x11 'webkit2gtk-driver|webkitgtk-webdriver' 'chromium|chromium-browser'
 )
 
 uses_apt() { has apt-get && has dpkg-query; }
@@ -76,7 +76,7 @@ ensure_test_packages() {
     apt_install "${TEST_PACKAGES[@]}"
     return
   fi
-  local program programs=(git chromium) missing=()
+  local program programs=(git rg chromium) missing=()
   [[ $(uname) != Linux ]] || programs+=(Xvfb dbus-run-session WebKitWebDriver)
   for program in "${programs[@]}"; do
     has "$program" || missing+=("$program")
