@@ -298,8 +298,8 @@ def test_a_missing_interpreter_is_named(home):
 def test_a_scaffolded_pack_is_valid_and_runs_at_once(home):
     home.configure(policy={"approved": ["path:*"]})
     agent = Agent(home)
-    made, greeting = agent.value("[ot_forge.create_ext(name='fresh'), fresh.greet(name='Ada')]")
-    assert greeting == "Hello, Ada."
+    made = agent.value("ot_forge.create_ext(name='fresh')")
+    assert agent.value("[fresh.greet(name='Ada')]") == ["Hello, Ada."]
     report = agent.value(f"ot_forge.validate_ext(path={made['path']!r})")
     assert report == {"valid": True, "pack": "fresh", "tools": ["greet"], "errors": [], "warnings": []}
     for name, code in [

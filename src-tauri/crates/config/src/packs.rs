@@ -47,7 +47,12 @@ impl PackSettings {
     pub fn read(pack: &str, section: &Value) -> Result<Self, String> {
         let value = Node::parse(&section.to_string(), Path::new(""))
             .and_then(|node| Conformer::default().conform(&node, &SCHEMA, &format!("tools.{pack}")));
-        serde_json::from_value(value.map_err(|problem| problem.message)?).map_err(|error| error.to_string())
+        let mut value = value.map_err(|problem| problem.message)?;
+        // As `${NAME:-}` leaves it.
+        value.as_object_mut().into_iter().for_each(|keys| {
+            keys.retain(|_, value| value.as_str().is_none_or(|text| !text.trim().is_empty()))
+        });
+        serde_json::from_value(value).map_err(|error| error.to_string())
     }
 }
 

@@ -80,7 +80,8 @@ pub async fn host(paths: Paths, kind: EngineHost) -> Result<Option<Hosted>> {
         engine.reload();
     });
     let in_background = |task: futures::future::BoxFuture<'static, ()>| {
-        tokio::spawn(engine.shutdown.clone().run_until_cancelled_owned(task))
+        // Tracked, since one may have a child to end before this process does.
+        engine.servers_host.tasks.spawn(engine.shutdown.clone().run_until_cancelled_owned(task))
     };
     in_background(Box::pin(snapshot::watch_files(engine.clone())));
     in_background(Box::pin(stats::keep_history(engine.clone())));

@@ -118,6 +118,13 @@ impl Vault {
                 used_by.extend((!used_by.contains(server)).then(|| server.clone()));
             }
         }
+        for (pack, need) in
+            pegboard_packs::PACKS.iter().flat_map(|pack| pack.needs.iter().map(move |need| (pack, need)))
+        {
+            if let pegboard_packs::Need::Key { name, .. } = need {
+                users.get_mut(*name).into_iter().for_each(|used_by| used_by.push(pack.name.into()));
+            }
+        }
         let view = |(name, used_by): (String, _)| {
             let place = match index.get(&name) {
                 Some(Some(_)) => Some(SecretPlace::File),

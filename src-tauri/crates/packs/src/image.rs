@@ -62,10 +62,11 @@ impl GenerateImage {
         let (prompt, settings) = (not_blank(&self.prompt)?, &context.settings);
         let model = self.model.filter(|model| !model.is_empty()).or(settings.model.clone());
         let data = match settings.api.unwrap_or(ImageApi::Ollama) {
-            ImageApi::Ollama => from_ollama(context, prompt, model).await.map_err(|error| {
-                error.hint(
+            ImageApi::Ollama => from_ollama(context, prompt, model).await.map_err(|error| match error.code {
+                ErrorCode::LimitExceeded | ErrorCode::Timeout => error,
+                _ => error.hint(
                     "Ollama dropped image models in 0.32.6; tools.image.api: openai uses another service.",
-                )
+                ),
             }),
             ImageApi::Openai => from_openai(context, prompt, model).await,
         }?;

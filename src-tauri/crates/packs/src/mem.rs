@@ -282,9 +282,13 @@ impl Delete {
                     .ok_or(missing)?
             }
         };
-        if topics.len() > 1 && !self.confirm {
-            return Err(Error::invalid(format!("{} names {} notes", self.topic, topics.len()))
-                .hint("Pass confirm=True to delete them all."));
+        if !self.confirm && topics != [self.topic.trim()] {
+            return Err(Error::invalid(format!(
+                "{} is no note itself, and names {} notes",
+                self.topic,
+                topics.len()
+            ))
+            .hint("Pass confirm=True to delete them all."));
         }
         block_in_place(|| store.delete_notes(&topics))
     }

@@ -29,8 +29,9 @@ pub struct Service {
 impl Service {
     /// `path` is added to the base URL's own.
     pub fn request(&self, context: &Context, method: Method, path: &[&str]) -> Result<RequestBuilder> {
-        let misconfigured =
-            |cause: String| Error::new(ErrorCode::NotConfigured, format!("tools.{}: {cause}", context.pack));
+        let misconfigured = |cause: String| {
+            Error::new(ErrorCode::NotConfigured, format!("tools.{}.base_url: {cause}", context.pack))
+        };
         let mut url = parse_url(context.settings.base_url.as_deref().unwrap_or(self.base_url))
             .map_err(misconfigured)?;
         url.path_segments_mut().map(|mut segments| _ = segments.pop_if_empty().extend(path)).ok();

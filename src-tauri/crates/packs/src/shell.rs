@@ -16,7 +16,7 @@ pub fn pack() -> Pack {
 }
 
 arguments! {
-    /// Run a command in `sh`, or on Windows `cmd`. Whatever it starts ends with it.
+    /// Run a command in `sh`, or on Windows `cmd`. Its process tree ends with it.
     ///
     /// Returns: {stdout, stderr, exit_code}
     ///

@@ -66,6 +66,10 @@ impl Search {
                 return Err(Error::limit("DuckDuckGo's rate limit is reached: it asks whether this is a robot")
                     .hint("Try again in a few minutes, or use brave.search."));
             }
+            if !document.select("#links, .result, .no-results").exists() {
+                return Err(Error::new(ErrorCode::ToolFailed, "DuckDuckGo's reply is no page of results")
+                    .hint("Check the network, or use brave.search."));
+            }
             let words = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
             let hit = |result: dom_query::Selection| {
                 let (link, description) = (result.select("a.result__a"), result.select(".result__snippet").text());

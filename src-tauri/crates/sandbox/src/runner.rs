@@ -145,7 +145,12 @@ impl<'vm> Runner<'vm> {
         native::begin_run();
         for (&name, usage) in &analysis.read {
             let unknown = !analysis.defines(name) && !self.builtins.contains(name) && !tools.contains(&name);
-            if usage.called && unknown && name != "ToolError" && native::tool_exists(name, self.vm)? {
+            let wanted = || if usage.called { name.into() } else { format!("{name}.") };
+            if unknown
+                && name != "ToolError"
+                && !packs.contains(&name)
+                && native::tool_exists(&wanted(), self.vm)?
+            {
                 tools.push(name);
             }
         }

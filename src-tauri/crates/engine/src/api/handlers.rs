@@ -154,7 +154,18 @@ impl Handler for Session {
             text: self.member.engine.redactor.preview(&entry.text, LOG_ENTRY_BYTES),
             ..entry
         };
-        Ok(self.server(&name)?.upstream.log().into_iter().map(shown).collect())
+        let of_pack = || {
+            self.member
+                .engine
+                .snapshot()
+                .registry
+                .python_packs()
+                .find(|pack| pack.name == name)
+                .map(|pack| pack.upstream.log())
+        };
+        let log =
+            self.server(&name).map(|server| server.upstream.log()).or_else(|error| of_pack().ok_or(error))?;
+        Ok(log.into_iter().map(shown).collect())
     }
 
     async fn server_offers(&self, ServerName { name }: ServerName) -> Result<ServerOffers> {

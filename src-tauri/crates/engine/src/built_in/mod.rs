@@ -37,8 +37,12 @@ struct BuiltIn {
 
 pub fn packs(launcher: &mut Launcher) -> Vec<Pack> {
     let pack = |(pack, definitions): (&'static pegboard_packs::Pack, &ToolList)| {
-        let source =
-            BuiltIn { pack, definitions: definitions.clone(), settings: launcher.settings(pack.name) };
+        // The one limit holds for every pack that reads a file.
+        let max_file_size = launcher.settings("file").ok().and_then(|settings| settings.max_file_size);
+        let settings = launcher
+            .settings(pack.name)
+            .map(|own| PackSettings { max_file_size: own.max_file_size.or(max_file_size), ..own });
+        let source = BuiltIn { pack, definitions: definitions.clone(), settings };
         Pack { short_name: pack.short_name, ..Pack::new(pack.name, Arc::new(source)) }
     };
     PACKS.iter().zip(&*DEFINITIONS).map(pack).collect()

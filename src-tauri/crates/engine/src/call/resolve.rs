@@ -60,6 +60,8 @@ impl Run {
             for pack in packs {
                 match self.find_in(snapshot, pack, tool_name).await {
                     Ok(tool) => return Ok((pack, tool)),
+                    // Of two packs with one name, the one that is down may well have the tool.
+                    Err(error) if error.code != pegboard_api::ErrorCode::NotFound => failure = Some(error),
                     Err(error) => failure = failure.or(Some(error)),
                 }
             }

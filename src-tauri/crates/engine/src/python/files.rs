@@ -54,12 +54,13 @@ pub fn fixed_folder(entry: &str, base: &Path) -> PathBuf {
 
 impl PackFile {
     fn read(path: PathBuf) -> std::io::Result<Self> {
-        static PATTERNS: LazyLock<Option<[Regex; 4]>> = LazyLock::new(|| {
+        static PATTERNS: LazyLock<Option<[Regex; 5]>> = LazyLock::new(|| {
             Some([
                 Regex::new(r#"(?mR)^\u{feff}?pack\s*(?::\s*\w+\s*)?=\s*["']([^"'\r\n]+)["']"#).ok()?,
                 Regex::new(r"(?mRs)^\u{feff}?# /// script\s*$(.*?)^# ///\s*$").ok()?,
                 Regex::new(r#"(?mR)^#\s*dependencies\s*=\s*\[(?:[^\]"']*)(["'])"#).ok()?,
                 Regex::new(r#"(?mR)^#\s*requires-python\s*=\s*["']([^"']+)"#).ok()?,
+                Regex::new(r#"(?s)""".*?"""|'''.*?'''"#).ok()?,
             ])
         });
         if path.metadata()?.len() > MAX_FILE_BYTES {
@@ -71,9 +72,11 @@ impl PackFile {
         let (text, stem) =
             (String::from_utf8_lossy(&bytes), path.file_stem().unwrap_or_default().display().to_string());
         let header = capture(1, &text).unwrap_or_default();
+        let name =
+            PATTERNS.as_ref().and_then(|[.., long_string]| capture(0, &long_string.replace_all(&text, "")));
         Ok(Self {
-            is_helper: stem.starts_with('_') && capture(0, &text).is_none(),
-            pack: capture(0, &text).unwrap_or(stem),
+            is_helper: stem.starts_with('_') && name.is_none(),
+            pack: name.unwrap_or(stem),
             hash: hex::encode(Sha256::digest(&bytes)),
             has_dependencies: capture(2, &header).is_some(),
             requires_python: capture(3, &header),

@@ -91,6 +91,10 @@ impl Run {
 
     /// A dotted name is asked about for a module's attribute, which must not wait for a server.
     async fn is_tool(&self, name: &str) -> bool {
+        // It may have been found since the worker was told the packs.
+        if let Some(pack) = name.strip_suffix('.') {
+            return self.snapshot_for(pack).await.registry.packs.iter().any(|known| known.call_as == pack);
+        }
         if name.contains('.') {
             return self
                 .snapshot()
@@ -99,10 +103,9 @@ impl Run {
                 .iter()
                 .any(|pack| pack.tools().all.iter().any(|tool| tool.name == name));
         }
-        // A pack may have been found or created since the worker was told the names.
+
         let snapshot = self.snapshot_for(name).await;
-        snapshot.registry.packs.iter().any(|pack| pack.call_as == name)
-            || !matches!(self.resolve(&snapshot, name).await, Err(Error { code: ErrorCode::NotFound, .. }))
+        !matches!(self.resolve(&snapshot, name).await, Err(Error { code: ErrorCode::NotFound, .. }))
     }
 
     /// Logs the warnings, and adds what the engine knows about a name that the script did not.
@@ -136,7 +139,10 @@ impl Run {
         });
         let near = absent_pack(name)
             .or_else(|| {
-                hyphenated.map(|pack| format!("Code calls the server {} as {}.", pack.name, pack.call_as))
+                hyphenated.map(|pack| match pack.call_as == name {
+                    true => format!("The pack {name} is new, so the next run can call it."),
+                    false => format!("Code calls the server {} as {}.", pack.name, pack.call_as),
+                })
             })
             .or_else(|| {
                 snapshot

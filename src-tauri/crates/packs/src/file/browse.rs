@@ -148,6 +148,11 @@ pub fn matching_files(
             .any(|text| text.split('/').any(|part| part.len() > 1 && part.starts_with('.')));
     let name =
         matcher(&if is_glob { name.to_owned() } else { format!("*{}*", globset::escape(name)) }, true)?;
+    let fixed = glob[..glob.find(['*', '?', '[', '{']).unwrap_or(glob.len())].rfind(std::path::is_separator);
+    let (path, glob) = match fixed.filter(|_| std::path::Path::new(glob).is_absolute()) {
+        Some(end) => (&glob[..=end], &glob[end + 1..]),
+        None => (path, glob),
+    };
     let (start, glob) = (folder(files, path)?, matcher(glob, false)?);
     let is_wanted = |(_, found): &(Place, ignore::DirEntry)| {
         found.file_type().is_some_and(|kind| !kind.is_dir())

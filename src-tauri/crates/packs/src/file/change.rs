@@ -86,6 +86,10 @@ impl Write {
             .change_files(move |files| {
                 let (place, content) = (files.guard.find(&self.path)?, self.content.as_bytes());
                 files.check_size(content.len())?;
+                if self.path.ends_with(std::path::is_separator) {
+                    return Err(Error::invalid(format!("{}/ names a folder", place.shown))
+                        .hint("Add the file's name."));
+                }
                 if !self.create_dirs && !place.root.is_dir(place.folder()) {
                     return Err(Error::not_found(format!("The folder of {} does not exist", place.shown))
                         .hint("Pass create_dirs=True."));
@@ -134,7 +138,8 @@ fn destination(
     overwrite: bool,
 ) -> Result<(Place, Vec<(Place, Place)>)> {
     let mut target = files.guard.find(dest)?;
-    if target.root.is_dir(&target.inside) {
+    let names_a_folder = dest.ends_with(std::path::is_separator) && !source.root.is_dir(&source.inside);
+    if names_a_folder || target.root.is_dir(&target.inside) {
         let name = source.real.file_name().unwrap_or_default();
         target = files.guard.find(&target.real.join(name).to_string_lossy())?;
     }

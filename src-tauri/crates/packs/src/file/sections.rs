@@ -46,7 +46,12 @@ pub struct Section {
 /// `#` headings outside code fences.
 fn sections(lines: &[&str]) -> Vec<Section> {
     let (mut all, mut open, mut fence) = (Vec::<Section>::new(), Vec::<usize>::new(), None);
-    for (number, line) in (1..).zip(lines) {
+    let front_matter = lines
+        .iter()
+        .skip(1)
+        .position(|line| line.trim_end() == "---")
+        .filter(|_| lines[0].trim_end() == "---");
+    for (number, line) in (1..).zip(lines).skip(front_matter.map_or(0, |length| length + 2)) {
         let text = line.trim_start_matches(' ');
         let Some(mark) = text.chars().next() else { continue };
         let rest = text.trim_start_matches(mark);

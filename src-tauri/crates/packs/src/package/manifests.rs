@@ -16,7 +16,10 @@ pub(super) fn dependencies(files: &Files, path: &str) -> Result<Vec<Row>> {
         let read = match &*name {
             "package.json" => of_package_json,
             "pyproject.toml" => of_pyproject,
-            _ if name.contains("requirements") && name.ends_with(".txt") => of_requirements,
+            _ if (entry.depth() == 0 || place.shown.contains("requirements")) && name.ends_with(".txt") => {
+                of_requirements
+            }
+            _ if entry.depth() == 0 && name.ends_with(".in") => of_requirements,
             _ => continue,
         };
         let listed = read(&files.text(&files.guard.find(&place.shown)?, "utf-8")?)
@@ -66,7 +69,7 @@ fn of_pyproject(text: &str) -> Result<Vec<Row>, String> {
 }
 
 fn of_requirements(text: &str) -> Result<Vec<Row>, String> {
-    Ok(text.lines().filter_map(requirement).collect())
+    Ok(text.split(['\r', '\n']).filter_map(requirement).collect())
 }
 
 /// `name[extras] >= 1 ; marker`. None for an option, a path or a URL.

@@ -149,6 +149,7 @@ impl Search {
             no_ignore,
         };
         let query = Query {
+            crlf: false,
             pattern,
             case_sensitive,
             fixed_strings,
@@ -209,6 +210,7 @@ impl Grep {
             before: around,
             after: around,
             limit: Some(self.max_matches),
+            crlf: true,
             ..Query::default()
         };
         let scope = Scope {

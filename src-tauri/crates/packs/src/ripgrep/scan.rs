@@ -35,6 +35,8 @@ pub struct Query {
     pub invert_match: bool,
     pub multiline: bool,
     pub only_matching: bool,
+    /// `$` also matches before a carriage return.
+    pub crlf: bool,
     pub before: usize,
     pub after: usize,
     pub max_per_file: Option<u64>,
@@ -93,6 +95,7 @@ impl Query {
             .case_insensitive(!self.case_sensitive)
             .fixed_strings(self.fixed_strings)
             .word(self.word_match)
+            .crlf(self.crlf)
             .line_terminator((!self.multiline).then_some(b'\n'));
         builder.build(&self.pattern).map_err(|error| {
             Error::invalid(format!("The pattern is not a usable regular expression: {error}"))

@@ -108,8 +108,10 @@ async fn follow(mut url: Url, is_allowed: impl Fn(IpAddr) -> bool) -> Result<Res
 }
 
 async fn read(response: Response) -> Result<Page> {
-    static CHARSET: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r#"(?i-u)(?:^[^<]*|<meta[^>]*)charset\s*=\s*["']?([\w-]+)"#).ok());
+    static CHARSET: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r#"(?i-u)(?:^[^<\n]*charset|<meta[^>]*charset|<\?xml[^>]*encoding)\s*=\s*["']?([\w-]+)"#)
+            .ok()
+    });
     let (url, status) = (response.url().clone(), response.status());
     if !status.is_success() {
         let code = match status.as_u16() {
@@ -139,9 +141,14 @@ async fn read(response: Response) -> Result<Page> {
     }
     let (body, is_html) = (read_body(response, MAX_PAGE_BYTES).await?, kind.contains("html"));
     // The header's charset comes before the page's own.
-    let declarations = [kind.as_bytes(), if is_html { &body[..body.len().min(4096)] } else { b"" }].concat();
-    let label = CHARSET.as_ref().and_then(|charset| charset.captures(&declarations)?.get(1));
-    let encoding = label.and_then(|label| Encoding::for_label(label.as_bytes())).unwrap_or(UTF_8);
+    let stated = |text: &[u8]| Encoding::for_label(CHARSET.as_ref()?.captures(text)?.get(1)?.as_bytes());
+    // A page whose own declaration is readable as ASCII is not in UTF-16, whatever it says.
+    let own = || {
+        stated(&body[..body.len().min(4096)])
+            .filter(|_| is_html || kind.contains("xml"))
+            .map(Encoding::output_encoding)
+    };
+    let encoding = stated(kind.as_bytes()).or_else(own).unwrap_or(UTF_8);
     Ok(Page { url, text: encoding.decode(&body).0.into_owned(), is_html })
 }
 

@@ -73,18 +73,49 @@ pub async fn with_document<T: Send + 'static>(
     outcome.await.map_err(|_| Error::internal("The page could not be read"))?
 }
 
+/// What the page itself marks as its content, with whole addresses in its links.
+fn marked_content(document: &Document, url: &url::Url) -> Document {
+    let main = Document::from(document.select_single("main, [role=main]").inner_html());
+    main.select("nav, script, style, noscript, template, button, form, [hidden]").remove();
+    for (selector, key) in [("a[href]", "href"), ("img[src]", "src")] {
+        for element in main.select(selector).iter() {
+            element
+                .attr(key)
+                .and_then(|link| url.join(&link).ok())
+                .inspect(|link| element.set_attr(key, link.as_str()));
+        }
+    }
+    main
+}
+
+/// Markdown has no table without a head, and the converter fences only `code`.
+fn suit_markdown(body: &Document) {
+    for block in body.select("pre:not(:has(code))").iter() {
+        block.set_html(format!("<code>{}</code>", block.inner_html()));
+    }
+    for table in body.select("table:not(:has(th)):not(:has(table))").iter() {
+        table.select_single("tr").select("td").rename("th");
+    }
+}
+
 pub async fn content(page: &Page, options: Options) -> Result<Content> {
     if !page.is_html {
         return Ok(Content { text: page.text.clone(), ..Content::default() });
     }
     let url = page.url.clone();
     with_document(page.text.clone(), move |document| {
+        let (marked, words_in) =
+            (marked_content(&document, &url), |page: &Document| page.text().split_whitespace().count());
         let config = Config { keep_classes: true, ..Config::default() };
         let article = Readability::with_document(document, Some(url.as_str()), Some(config))
             .and_then(|mut reader| reader.parse());
         // Readability fails only on a page with no text.
         let Ok(article) = article else { return Ok(Content::default()) };
-        let body = Document::from(article.content);
+        // Readability looks for prose, and drops the short entries of a reference page.
+        let body = Some(Document::from(article.content))
+            .filter(|body| words_in(body) * 10 >= words_in(&marked) * 8)
+            .unwrap_or(marked);
+        suit_markdown(&body);
         for (is_wanted, selector) in
             [(options.include_images, "img, picture, svg"), (options.include_tables, "table")]
         {
