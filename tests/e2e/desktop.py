@@ -111,8 +111,8 @@ class Tray:
                         return DBusAddress(f"{TRAY_ITEMS}/{item[1]}/Menu", name, "com.canonical.dbusmenu")
         return None
 
-    def _items(self):
-        _, (_, _, children) = self._call(self._menu, "GetLayout", "iias", (0, -1, []))
+    def _items(self, parent=0):
+        _, (_, _, children) = self._call(self._menu, "GetLayout", "iias", (parent, -1, []))
         return {
             properties["label"][1]: (number, properties)
             for _, (number, properties, _) in children
@@ -127,8 +127,16 @@ class Tray:
             if "toggle-state" in properties
         }
 
-    def click(self, start_of_label):
-        (number,) = [
-            number for label, (number, _) in self._items().items() if label.startswith(start_of_label)
-        ]
-        self._call(self._menu, "Event", "isvu", (number, "clicked", ("s", ""), 0))
+    def _find(self, path):
+        item = 0
+        for start in path:
+            (item,) = [number for label, (number, _) in self._items(item).items() if label.startswith(start)]
+        return item
+
+    def labels(self, *path):
+        """Those of the menu, or of a submenu."""
+        return list(self._items(self._find(path)))
+
+    def click(self, *path):
+        """`path` has the start of the item's label, after that of its submenu's if it is in one."""
+        self._call(self._menu, "Event", "isvu", (self._find(path), "clicked", ("s", ""), 0))

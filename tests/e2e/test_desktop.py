@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from agent import Agent
+from agent import Agent, inner_text
 from desktop import Tray, Window, answer_dialog, native_window, start_desktop, xdotool
 from real_servers import EVERYTHING
 from support.paths import PEGBOARD_APP
@@ -96,6 +96,48 @@ def test_every_view_opens_in_the_real_window(home, desktop):
         window.go_to(view)
         until(lambda view=view: window.text("//main//h1") == view)
         assert window.text("//*[@role='alert']") == ""
+
+
+ASKING = CONFIG + "policy: {approval_required: ['everything:echo'], approval_timeout: 600}\n"
+
+
+def test_a_call_is_approved_in_the_window(home):
+    home.write(home.config, ASKING)
+    start_desktop(home)
+    window = Window(home)
+    home.server("everything")
+    reply = Agent(home, "editor").begin("everything.echo(message='one\\ntwo')")
+    window.click("//button[normalize-space()='Review']")
+    pane = "//section[@aria-label='Approval']"
+    assert until(lambda: window.text(f"{pane}//h2")) == "editor wants to call everything.echo"
+    assert window.text(f"{pane}//*[@aria-label='Arguments']//pre") == "one\ntwo"
+    assert not reply.done()
+    window.click(f"{pane}//button[normalize-space()='Allow once'][not(@data-disabled)]")
+    assert inner_text(reply.result()) == "Echo: one\ntwo"
+    until(lambda: not window.text(pane))
+
+
+def test_calls_are_answered_from_the_trays_submenu(home):
+    home.write(home.config, ASKING)
+    start_desktop(home)
+    tray, entry = Tray(home, launch(home).pid), "Approve everything.echo for editor?"
+    until(lambda: tray.checks() == {"everything — connected": True})
+    agent = Agent(home, "editor")
+
+    def answer(message, choice):
+        reply = agent.begin(f"everything.echo(message={message!r})")
+        until(lambda: entry in tray.labels())
+        offered = tray.labels(entry)
+        tray.click(entry, choice)
+        until(lambda: entry not in tray.labels())
+        return offered, inner_text(reply.result())
+
+    offered, reply = answer("x" * 200, "Deny")
+    assert offered[1:] == ["Review in Pegboard", "Deny"]
+    assert "the user denied it" in reply
+    offered, reply = answer("x", "Allow once")
+    assert offered[0] == '{ "message": "x" }'
+    assert reply == "Echo: x"
 
 
 def test_the_window_switches_configs_and_remembers_the_choice(home, desktop):

@@ -95,7 +95,7 @@ test("a missing program is found by checking again", async () => {
   expect(await button(page, "Check again").count()).toBe(0);
 });
 
-test("a new Python pack shows its file, greets, and shows the traceback of a bad edit", async () => {
+test("a new Python pack shows its file, greets, and follows its switch and its file", async () => {
   const { page, engine } = await openApp(`servers: {probe: ${fixture("probe")}}\n`);
   await command(page, "new python pack");
   await box(page, "Name").fill("file");
@@ -119,8 +119,16 @@ test("a new Python pack shows its file, greets, and shows the traceback of a bad
   await page.getByText("This pack is off").waitFor();
   await page.getByRole("grid", { name: "Packs" }).press("Space");
   await page.getByRole("switch", { name: "notes.greet" }).waitFor();
-  writeFileSync(file, `raise ValueError("${MARKUP}")\n`);
+  writeFileSync(file, "import missing_module\n");
+  await details(page).getByText("No module named").waitFor();
+});
+
+test("a pack that cannot be loaded shows its traceback as text", async () => {
+  const { page } = await openApp("tools_dir: [tools/*.py]\n", {
+    "tools/bad.py": `raise ValueError("${MARKUP}")\n`,
+  });
+  await goTo(page, "Packs");
   await details(page).getByText("Traceback").waitFor();
-  expect(await row(page, "notes").innerText()).toContain("Has a problem");
+  expect(await row(page, "bad").innerText()).toContain("Has a problem");
   await audit(page, "a traceback");
 });

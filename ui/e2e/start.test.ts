@@ -76,7 +76,7 @@ test("a new user imports, connects, runs the example, and sees an agent's first 
 test("with nothing found it says what works, and it comes back at each launch until it is skipped", async () => {
   const { page } = await openApp();
   const heading = () => page.getByRole("heading", { level: 1 }).innerText();
-  await page.getByText("The built-in tools already work").waitFor();
+  await page.getByText("Pegboard works without any").waitFor();
   await goTo(page, "Stats");
   await page.reload();
   expect(await heading()).toBe("First start");
