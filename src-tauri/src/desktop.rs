@@ -114,6 +114,13 @@ impl DesktopHandler for Desktop {
         chosen.map_or(Ok(false), |file| self.adopt(&file).map(|()| true))
     }
 
+    async fn choose_document(&self, _: NoParams) -> Result<Option<String>> {
+        let chosen = self.ask_for_file(|dialog| {
+            dialog.add_filter("JSON or YAML", &["yaml", "yml", "json"]).blocking_pick_file()
+        });
+        Ok(chosen.map(|file| file.display().to_string()))
+    }
+
     async fn open_link(&self, pegboard_api::Link { url }: pegboard_api::Link) -> Result<()> {
         let url = tauri::Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         open::that_detached(url.ok_or_else(|| Error::invalid("Only web addresses can be opened"))?.as_str())

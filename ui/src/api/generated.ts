@@ -10,6 +10,10 @@ file: string, installed: boolean,
  */
 connected: boolean, 
 /**
+ * The one that its entry asks for.
+ */
+profile: string | null, 
+/**
  * Its other servers that are switched on.
  */
 server_count: number, 
@@ -52,6 +56,38 @@ subject: string, expires_at: number, };
 
 export type ApprovalAnswer = { id: number, decision: Decision, };
 
+export type AuditEvent = { id: number, 
+/**
+ * In ISO form.
+ */
+time: string, client: string, profile: string | null, toolId: string, tool: string, 
+/**
+ * `allowed`, `approved` by the user, or `denied`.
+ */
+decision: string, reason: string | null, 
+/**
+ * `ok`, or an error's code.
+ */
+status: string, 
+/**
+ * A service's HTTP status.
+ */
+statusCode: number | null, latencyMs: number, };
+
+export type AuditFilter = { 
+/**
+ * Only events with a lower id.
+ */
+before: number | null, profile: string | null, decision: string | null, 
+/**
+ * A part of its id or name.
+ */
+tool: string | null, client: string | null, 
+/**
+ * By default 100; at most 10,000.
+ */
+limit: number | null, };
+
 export type CallDetail = { tool: string, 
 /**
  * From the start of the run.
@@ -75,6 +111,12 @@ export type CallSummary = { tool: string,
  * The start of the arguments, as JSON text.
  */
 arguments: string, error: ErrorCode | null, duration_ms: number, };
+
+export type CatalogImport = { file: string, dry_run: boolean, };
+
+export type CatalogImported = { added: Array<string>, notes: Array<string>, };
+
+export type ChangeAcceptance = { id: string, hash: string, };
 
 export type Chart = { title: string, keys: Array<ChartKey>, 
 /**
@@ -101,11 +143,15 @@ servers: Array<string>,
  */
 backup: string | null, };
 
+export type ClientSession = { id: number, name: string, project: string | null, profile: string | null, };
+
 export type ClientStats = { client: string, runs: number, calls: number, errors: number, tokens_saved: number, };
 
 export type Code = { command: string, };
 
 export type CodeProblem = { line: number | null, message: string, };
+
+export type ConfigEntry = { name: string, definition: { [key in string]: JsonValue }, };
 
 export type ConfigFile = { path: string, text: string, };
 
@@ -121,7 +167,11 @@ connect: boolean,
 /**
  * When connecting: switch off the client's servers that Pegboard has too.
  */
-switch_off: boolean, };
+switch_off: boolean, 
+/**
+ * When connecting: the profile that the client gets.
+ */
+profile: string | null, };
 
 export type Dashboard = { 
 /**
@@ -161,7 +211,25 @@ clients: Array<string>,
  */
 config_applied: boolean, diagnostics: Array<Diagnostic>, };
 
+export type EntryEdit = { kind: EntryKind, before: ConfigEntry | null, after: ConfigEntry | null, };
+
+export type EntryKind = "service" | "profile";
+
+export type EntryName = { kind: EntryKind, name: string, };
+
 export type ErrorCode = "NOT_FOUND" | "MISSING_PARAMETERS" | "INVALID_PARAMETERS" | "NOT_AUTHORIZED" | "NOT_CONFIGURED" | "TIMEOUT" | "UNAVAILABLE" | "TOOL_FAILED" | "LIMIT_EXCEEDED" | "CANCELLED" | "CONFLICT" | "STORAGE" | "INTERNAL";
+
+export type ExecuteRequest = { 
+/**
+ * `ALIAS GROUP COMMAND`, `PACK TOOL` or an id; then the values of the path.
+ */
+words: Array<string>, 
+/**
+ * A text is read as its parameter's type. A name may repeat.
+ */
+flags: Array<[string, JsonValue]>, body: JsonValue | null, dry_run: boolean, };
+
+export type Execution = { json: string, default_fields: Array<string>, };
 
 export type Export = { "type": "stats", period: string, tool: string, } | { "type": "result", handle: string, };
 
@@ -178,6 +246,10 @@ export type FoundLines = {
  * The first 100,000 matching lines.
  */
 numbers: Array<number>, total: number, };
+
+export type Guidance = { whenToUse: Array<string>, avoidWhen: Array<string>, examples: Array<GuidanceExample>, };
+
+export type GuidanceExample = { goal: string, command: string, };
 
 export type ImportCandidate = { 
 /**
@@ -275,7 +347,7 @@ export type NewServer = { name: string, command: string | null, args: Array<stri
 
 export type NoParams = Record<symbol, never>;
 
-export type PackKind = "built_in" | "server" | "python";
+export type PackKind = "built_in" | "server" | "python" | "service";
 
 export type PackName = { name: string, };
 
@@ -301,7 +373,11 @@ problem: string | null,
 /**
  * Those of a Python pack.
  */
-files: Array<string>, };
+files: Array<string>, 
+/**
+ * Its `o://` address, which shows its parents.
+ */
+address: string, };
 
 export type Page = { handle: string, content: string, 
 /**
@@ -332,6 +408,12 @@ export type PastedServers = { text: string, };
 export type Permissions = { allowed_dirs: Array<string>, approval_required: Array<string>, approve_destructive: boolean, approved: Array<string>, };
 
 export type PermissionsEdit = { before: Permissions, after: Permissions, };
+
+export type ProfileDraft = { definition: { [key in string]: JsonValue }, };
+
+export type ProfileName = { name: string | null, };
+
+export type Profiles = { names: Array<string>, default: string | null, blocks_changed_tools: boolean, };
 
 export type PromptRequest = { server: string, name: string, arguments: { [key in string]: string }, };
 
@@ -485,7 +567,9 @@ error: string | null, call_count: number, duration_ms: number,
  */
 tokens_kept_out: number | null, };
 
-export type Safety = { read_only: boolean | null, destructive: boolean | null, idempotent: boolean | null, };
+export type Safety = { read_only: boolean | null, destructive: boolean | null, idempotent: boolean | null, requires_approval: boolean | null, };
+
+export type SchemeView = { name: string, kind: string, is_set: boolean, };
 
 export type SecretChange = { name: string, value: string | null, };
 
@@ -559,6 +643,14 @@ logged_in: boolean | null,
  */
 login_url: string | null, login_error: string | null, };
 
+export type ServiceView = { name: string, call_as: string, title: string, 
+/**
+ * The description's file or address.
+ */
+source: string, base_url: string | null, enabled: boolean, is_loading: boolean, tool_count: number, schemes: Array<SchemeView>, workflows: Array<WorkflowView>, warnings: Array<string>, problem: string | null, };
+
+export type SessionProfile = { id: number, profile: string | null, };
+
 export type Severity = "error" | "warning";
 
 export type SnippetEntry = { name: string, description: string, params: Array<SnippetParamEntry>, body: string, };
@@ -609,6 +701,8 @@ drain: boolean, };
 
 export type Switch = { enabled: boolean, };
 
+export type ToolChange = { id: string, name: string, diff: string, hash: string, is_blocked: boolean, };
+
 export type ToolDetail = { name: string, 
 /**
  * As its server names it.
@@ -625,7 +719,15 @@ refusal: string | null,
 /**
  * Why each call waits for the user, if it does.
  */
-approval: string | null, };
+approval: string | null, 
+/**
+ * What policy calls it.
+ */
+id: string, 
+/**
+ * An operation's method and path.
+ */
+request_line: string | null, guidance: Guidance | null, };
 
 export type ToolName = { name: string, };
 
@@ -636,6 +738,8 @@ export type ToolRow = { name: string, summary: string, safety: Safety, enabled: 
 export type ToolStats = { tool: string, calls: number, errors: number, p50_ms: number, p95_ms: number, tokens_saved: number, };
 
 export type ToolSwitch = { name: string, enabled: boolean, };
+
+export type ToolVerdict = { id: string, name: string, pack: string, refusal: string | null, };
 
 export type ToolView = { 
 /**
@@ -648,6 +752,8 @@ name: string,
 pack: string, description: string, signature: string, parameters: Array<string>, };
 
 export type UiAddress = { url: string, };
+
+export type WorkflowView = { id: string, summary: string, inputs: JsonValue, steps: Array<string>, };
 
 export interface Commands {
   status: { params: NoParams; result: EngineStatus };
@@ -691,6 +797,23 @@ export interface Commands {
   set_tool_enabled: { params: ToolSwitch; result: null };
   model_status: { params: NoParams; result: ModelStatus };
   fetch_model: { params: NoParams; result: null };
+  catalog: { params: NoParams; result: JsonValue };
+  tool_schema: { params: ToolName; result: JsonValue };
+  explain_tool: { params: ToolName; result: JsonValue };
+  execute: { params: ExecuteRequest; result: Execution };
+  audit: { params: AuditFilter; result: Array<AuditEvent> };
+  list_services: { params: NoParams; result: Array<ServiceView> };
+  read_entry: { params: EntryName; result: ConfigEntry };
+  edit_entry: { params: EntryEdit; result: null };
+  import_catalog: { params: CatalogImport; result: CatalogImported };
+  list_profiles: { params: NoParams; result: Profiles };
+  set_default_profile: { params: ProfileName; result: null };
+  preview_profile: { params: ProfileDraft; result: Array<ToolVerdict> };
+  list_sessions: { params: NoParams; result: Array<ClientSession> };
+  set_session_profile: { params: SessionProfile; result: null };
+  list_tool_changes: { params: NoParams; result: Array<ToolChange> };
+  accept_tool_change: { params: ChangeAcceptance; result: null };
+  set_blocking_changed_tools: { params: Switch; result: null };
   list_snippets: { params: NoParams; result: Array<SnippetView> };
   edit_snippet: { params: Edit<SnippetEntry>; result: SnippetEntry | null };
   preview_snippet: { params: SnippetTrial; result: SnippetPreview };
@@ -721,6 +844,7 @@ export interface DesktopCommands {
   list_configs: { params: NoParams; result: Array<KnownConfig> };
   switch_config: { params: ConfigPath; result: null };
   choose_config: { params: NoParams; result: boolean };
+  choose_document: { params: NoParams; result: string | null };
   open_link: { params: Link; result: null };
   starts_at_login: { params: NoParams; result: boolean };
   set_start_at_login: { params: Switch; result: null };

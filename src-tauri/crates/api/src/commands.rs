@@ -116,6 +116,31 @@ commands! {
     /// Starts the download, which `model_status` follows.
     fetch_model(NoParams) -> ();
 
+    /// These three see every tool, and say whether this client's profile allows it.
+    catalog(NoParams) -> Value;
+    tool_schema(ToolName) -> Value;
+    explain_tool(ToolName) -> Value;
+    /// One call, with no script.
+    execute(ExecuteRequest) -> Execution;
+    /// The latest events that fit, oldest first.
+    audit(AuditFilter) -> Vec<AuditEvent>;
+    list_services(NoParams) -> Vec<ServiceView>;
+    read_entry(EntryName) -> ConfigEntry;
+    edit_entry(EntryEdit) -> ();
+    /// From an ocli `.cli.json`.
+    import_catalog(CatalogImport) -> CatalogImported;
+    list_profiles(NoParams) -> Profiles;
+    set_default_profile(ProfileName) -> ();
+    /// Every tool, as a profile with this definition would see it.
+    preview_profile(ProfileDraft) -> Vec<ToolVerdict>;
+    list_sessions(NoParams) -> Vec<ClientSession>;
+    set_session_profile(SessionProfile) -> ();
+    list_tool_changes(NoParams) -> Vec<ToolChange>;
+    /// Fails with `CONFLICT` if the tool has changed again.
+    accept_tool_change(ChangeAcceptance) -> ();
+    /// Sets `policy.on_tool_change`.
+    set_blocking_changed_tools(Switch) -> ();
+
     list_snippets(NoParams) -> Vec<SnippetView>;
     /// Returns the entry as it was saved, which is the next edit's `before`.
     edit_snippet(Edit<SnippetEntry>) -> Option<SnippetEntry>;
@@ -165,6 +190,8 @@ commands! {
     switch_config(ConfigPath) -> ();
     /// Asks for a file and switches to it. Returns false if the user cancelled.
     choose_config(NoParams) -> bool;
+    /// Asks for a JSON or YAML file. Returns its path, or nothing if the user cancelled.
+    choose_document(NoParams) -> Option<String>;
     /// In the user's browser.
     open_link(Link) -> ();
     starts_at_login(NoParams) -> bool;

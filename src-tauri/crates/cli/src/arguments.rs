@@ -18,10 +18,67 @@ pub struct Cli {
     /// How to print results
     #[arg(long, global = true, value_enum, ignore_case = true, default_value = "table")]
     pub format: Format,
+    /// See and call only what this profile of the config allows
+    #[arg(long, global = true, alias = "agent-profile", value_name = "NAME")]
+    pub profile: Option<String>,
+    /// For your own commands: `discover` sets the default profile aside, and `curated` needs a profile
+    #[arg(long, global = true, value_enum, ignore_case = true)]
+    pub mode: Option<Mode>,
     #[command(flatten)]
     pub showing: Showing,
     #[command(subcommand)]
     pub command: Option<Command>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Mode {
+    Discover,
+    Curated,
+}
+
+#[derive(Args)]
+pub struct Embedding {
+    /// Build the catalog here, with no engine; servers have the tools that they last listed
+    #[arg(long, global = true)]
+    pub embedded: bool,
+}
+
+#[derive(Subcommand)]
+pub enum CatalogCommand {
+    /// Show every tool, and whether the view allows it
+    List(Embedding),
+}
+
+#[derive(Subcommand)]
+pub enum ToolCommand {
+    /// Show a tool's parameters, body, auth and safety
+    Schema {
+        /// Such as tickets:listTickets, or a Python name
+        id: String,
+        #[command(flatten)]
+        embedded: Embedding,
+    },
+    /// Show how tools differ from when they were first seen
+    Changes,
+    /// Accept changed tools as they are now
+    Accept {
+        /// An id, or a start that ends in *
+        #[arg(required = true)]
+        ids: Vec<String>,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum WorkflowCommand {
+    /// Run an Arazzo workflow
+    Run {
+        id: String,
+        #[arg(long, value_name = "NAME=VALUE")]
+        input: Vec<String>,
+        /// All inputs as JSON, @FILE, or - for stdin
+        #[arg(long, value_name = "JSON")]
+        inputs: Option<String>,
+    },
 }
 
 /// What an AI client is shown.
@@ -70,6 +127,43 @@ pub enum Command {
         /// The command, or - to read it from stdin
         #[arg(allow_hyphen_values = true)]
         code: String,
+    },
+    /// Call one tool: ALIAS GROUP COMMAND, PACK TOOL or an id, then path values and --flag value
+    Call {
+        /// Print the request, and send nothing
+        #[arg(long)]
+        dry_run: bool,
+        /// --body takes JSON, @FILE or -. Put -- before a tool's flag that Pegboard has too
+        #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
+        words: Vec<String>,
+    },
+    /// Every source, tool, workflow and view
+    #[command(subcommand)]
+    Catalog(CatalogCommand),
+    /// A tool's schema, and changes to tools
+    #[command(subcommand)]
+    Tool(ToolCommand),
+    /// Say when to use a tool, and whether the view allows it
+    Explain {
+        id: String,
+        #[command(flatten)]
+        embedded: Embedding,
+    },
+    /// Services' workflows
+    #[command(subcommand)]
+    Workflow(WorkflowCommand),
+    /// Show the latest decisions on calls
+    Audit {
+        /// Only tools with this in their id or name
+        #[arg(long)]
+        tool: Option<String>,
+        #[arg(long, value_parser = ["allowed", "approved", "denied"])]
+        decision: Option<String>,
+        #[arg(long)]
+        client: Option<String>,
+        /// Up to 10,000
+        #[arg(long, default_value = "100")]
+        limit: u32,
     },
     /// Answer the calls that wait for approval; needs a terminal
     Approve,
@@ -192,7 +286,7 @@ pub enum ServerCommand {
 
 #[derive(Args)]
 pub struct ImportOptions {
-    /// A client's file or an onetool.yaml, or - for stdin; by default every installed client and this folder
+    /// A client's file, an onetool.yaml or an ocli .cli.json, or - for stdin; by default every installed client and this folder
     pub file: Option<String>,
     /// Only show what would be added
     #[arg(long)]

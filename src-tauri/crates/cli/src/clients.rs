@@ -73,12 +73,39 @@ fn describe(preview: &ImportPreview) -> String {
     .join("\n")
 }
 
+async fn import_catalog(paths: &Paths, file: &str, dry_run: bool, yes: bool, format: Format) -> Result<()> {
+    let import = |dry_run| {
+        moving_in::import_catalog(paths, &pegboard_api::CatalogImport { file: file.into(), dry_run })
+    };
+    let found = import(true)?;
+    let lines = found.added.iter().map(|entry| format!("New: {entry}")).chain(found.notes.iter().cloned());
+    show(&found, format, || {
+        Some(Vec::from_iter(lines).join("\n"))
+            .filter(|text| !text.is_empty())
+            .unwrap_or("Nothing was found.".into())
+    })?;
+    if !dry_run
+        && !found.added.is_empty()
+        && (yes || confirm(&format!("Add these to {}?", paths.config.display()))?)
+    {
+        import(false)?;
+        crate::engine::reload_if_running(paths).await;
+        complain("Added.");
+    }
+    Ok(())
+}
+
 pub async fn import(
     paths: &Paths,
     ImportOptions { file, dry_run, yes, keep_tokens }: ImportOptions,
     format: Format,
 ) -> Result<()> {
     require_config(paths)?;
+    if let Some(file) =
+        file.as_ref().filter(|file| pegboard_config::ocli::is_ocli(std::path::Path::new(file)))
+    {
+        return import_catalog(paths, file, dry_run, yes, format).await;
+    }
     let source = match file {
         Some(dash) if dash == "-" => {
             let text = std::io::read_to_string(std::io::stdin())

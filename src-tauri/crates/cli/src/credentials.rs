@@ -51,13 +51,14 @@ pub async fn secret(paths: &Paths, command: SecretCommand, format: Format) -> Re
     say(done)
 }
 
-pub fn token(paths: &Paths, command: TokenCommand, format: Format) -> Result<()> {
+pub fn token(paths: &Paths, command: TokenCommand, profile: Option<String>, format: Format) -> Result<()> {
     require_config(paths)?;
     let tokens = Tokens::new(paths);
     match command {
         TokenCommand::Create { name, api } => {
             paths.create_data_folder()?;
-            let token = tokens.create(&name, api)?;
+            pegboard_engine::check_profile(&pegboard_config::load(&paths.config).config, &paths.profile)?;
+            let token = tokens.create(&name, api, profile)?;
             complain("Send this as `Authorization: Bearer TOKEN`. It is not shown again.");
             show(&json!({"name": name, "token": token}), format, || token.clone())
         }
@@ -66,17 +67,18 @@ pub fn token(paths: &Paths, command: TokenCommand, format: Format) -> Result<()>
             let all = tokens.list()?;
             let shown =
                 Vec::from_iter(all.iter().map(
-                    |token| json!({"name": token.name, "created_at": token.created_at, "api": token.api}),
+                    |token| json!({"name": token.name, "created_at": token.created_at, "api": token.api, "profile": token.profile}),
                 ));
             let rows = all.iter().map(|token| {
                 [
                     token.name.clone(),
                     token.created_at.clone(),
                     if token.api { "MCP and API" } else { "MCP" }.into(),
+                    token.profile.clone().unwrap_or_default(),
                 ]
             });
             show(&shown, format, || {
-                table(std::iter::once(["NAME", "CREATED", "FOR"].map(String::from)).chain(rows))
+                table(std::iter::once(["NAME", "CREATED", "FOR", "PROFILE"].map(String::from)).chain(rows))
             })
         }
     }

@@ -3,6 +3,7 @@
 mod approvals;
 mod arguments;
 mod bridge;
+mod catalog;
 mod clients;
 mod credentials;
 mod engine;
@@ -15,18 +16,24 @@ mod setup;
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use arguments::{Cli, Command, InitCommand, ModelCommand};
+use arguments::{CatalogCommand, Cli, Command, InitCommand, Mode, ModelCommand, WorkflowCommand};
+use catalog::Inspection;
 use clap::{CommandFactory, Parser};
 use pegboard_api::{ConnectRequest, Error, Result};
-use pegboard_ipc::Paths;
+use pegboard_ipc::{Paths, ProfileChoice};
 
 /// Blocking work has threads of its own, so more would only cost memory.
 const ENGINE_THREADS: usize = 2;
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let mut cli = Cli::parse();
+    if let Some(Command::Call { words, .. }) = &cli.command {
+        cli = Cli::parse_from(catalog::hoist_own_flags(std::env::args_os().collect(), words.len()));
+    }
     let mut builder = match cli.command {
-        Some(Command::Serve { .. }) => tokio::runtime::Builder::new_multi_thread(),
+        Some(Command::Serve { .. } | Command::Catalog(_) | Command::Tool(_) | Command::Explain { .. }) => {
+            tokio::runtime::Builder::new_multi_thread()
+        }
         _ => tokio::runtime::Builder::new_current_thread(),
     };
     let outcome =
@@ -49,8 +56,16 @@ fn main() -> ExitCode {
 }
 
 /// False when the command has reported a failure in its own words.
-async fn dispatch(Cli { config, secrets, format, showing, command }: Cli) -> Result<bool> {
+async fn dispatch(Cli { config, secrets, format, profile, mode, showing, command }: Cli) -> Result<bool> {
     let mut paths = Paths::resolve(config.as_deref(), secrets.as_deref())?;
+    paths.profile = match (&profile, mode) {
+        // There it only filters, and may name a profile that is gone.
+        _ if matches!(command, Some(Command::Audit { .. })) => ProfileChoice::Default,
+        (Some(name), _) => ProfileChoice::Named(name.clone()),
+        (None, Some(Mode::Discover)) => ProfileChoice::Discover,
+        (None, Some(Mode::Curated)) => ProfileChoice::Curated,
+        (None, None) => ProfileChoice::Default,
+    };
     match command {
         None if std::io::stdin().is_terminal() => Cli::command().print_help().map_err(Error::internal)?,
         None | Some(Command::Mcp(_)) => {
@@ -62,20 +77,42 @@ async fn dispatch(Cli { config, secrets, format, showing, command }: Cli) -> Res
         Some(Command::Connect { client: None, .. }) => clients::list(format)?,
         Some(Command::Connect { client: Some(client), keep_servers, yes }) => clients::connect(
             &paths,
-            &ConnectRequest { client, connect: true, switch_off: !keep_servers },
+            &ConnectRequest { client, connect: true, switch_off: !keep_servers, profile },
             yes,
             format,
         )?,
         Some(Command::Disconnect { client, yes }) => clients::connect(
             &paths,
-            &ConnectRequest { client, connect: false, switch_off: false },
+            &ConnectRequest { client, connect: false, switch_off: false, profile: None },
             yes,
             format,
         )?,
         Some(Command::Secret(command)) => credentials::secret(&paths, command, format).await?,
-        Some(Command::Token(command)) => credentials::token(&paths, command, format)?,
+        Some(Command::Token(command)) => credentials::token(&paths, command, profile, format)?,
         Some(Command::Run { code }) => return run::run(&paths, code, format).await,
         Some(Command::Serve { on_demand, http }) => engine::serve(paths, on_demand, http).await?,
+        Some(Command::Call { dry_run, words }) => catalog::call(&paths, words, dry_run, format).await?,
+        Some(Command::Catalog(CatalogCommand::List(own))) => {
+            catalog::inspect(&paths, Inspection::Catalog, own.embedded, format).await?
+        }
+        Some(Command::Tool(command)) => catalog::tool(&paths, command, format).await?,
+        Some(Command::Explain { id, embedded }) => {
+            catalog::inspect(&paths, Inspection::Explain(id), embedded.embedded, format).await?
+        }
+        Some(Command::Workflow(WorkflowCommand::Run { id, input, inputs })) => {
+            catalog::workflow(&paths, id, input, inputs, format).await?
+        }
+        Some(Command::Audit { tool, decision, client, limit }) => {
+            let filter = pegboard_api::AuditFilter {
+                before: None,
+                profile,
+                decision,
+                tool,
+                client,
+                limit: Some(limit),
+            };
+            catalog::audit(&paths, filter, format).await?
+        }
         Some(Command::Approve) => approvals::approve(&paths).await?,
         Some(Command::Stop) => engine::stop(&paths).await?,
         Some(Command::Status) => engine::status(&paths, format).await?,

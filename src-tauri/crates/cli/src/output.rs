@@ -48,7 +48,7 @@ pub fn show(value: &impl Serialize, format: Format, for_people: impl FnOnce() ->
     })
 }
 
-pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
+pub fn table(rows: impl IntoIterator<Item = impl Into<comfy_table::Row>>) -> String {
     let mut table = comfy_table::Table::new();
     table.load_style(comfy_table::presets::NOTHING).add_rows(rows);
     for column in table.column_iter_mut() {

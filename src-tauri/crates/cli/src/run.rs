@@ -10,25 +10,21 @@ use crate::arguments::{Format, ResultOptions};
 use crate::engine::api;
 use crate::output::{complain, say, show, spinner, write};
 
-pub async fn run(paths: &Paths, mut command: String, format: Format) -> Result<bool> {
-    if command == "-" {
-        command = std::io::read_to_string(std::io::stdin().take(MAX_REQUEST_BYTES as u64 + 1))
-            .map_err(|error| Error::invalid(format!("The command cannot be read from stdin: {error}")))?;
-    }
-    let (client, mut events) = api(paths).await?;
-    let status = client.status(pegboard_api::NoParams {}).await?;
-    if let Some(problem) = status.diagnostics.first().filter(|_| !status.config_applied) {
-        complain(format!("The config is broken, so it is not in force: {problem}"));
-    }
+/// Shows the progress of `work`, and asks about the calls that it pauses at.
+pub async fn follow<T>(
+    client: &pegboard_ipc::ApiClient,
+    mut events: tokio::sync::mpsc::UnboundedReceiver<EngineEvent>,
+    work: impl Future<Output = Result<T>>,
+) -> Result<T> {
     let mut progress = spinner("Running");
     let (paused, mut to_answer) = tokio::sync::mpsc::unbounded_channel();
     let answering = async {
         while let Some(id) = to_answer.recv().await {
             let waiting = client.list_approvals(pegboard_api::NoParams {}).await.unwrap_or_default();
             match waiting.iter().find(|approval| approval.id == id) {
-                Some(approval) if approvals::has_terminal() => approvals::ask(&client, approval)
-                    .await
-                    .unwrap_or_else(|error| complain(error.to_string())),
+                Some(approval) if approvals::has_terminal() => {
+                    approvals::ask(client, approval).await.unwrap_or_else(|error| complain(error.to_string()))
+                }
                 Some(approval) => complain(format!(
                     "{} waits for approval: answer in Pegboard's window, or with `pegboard approve` in a terminal",
                     approval.tool
@@ -38,11 +34,10 @@ pub async fn run(paths: &Paths, mut command: String, format: Format) -> Result<b
         }
     };
     let mut answering = std::pin::pin!(answering);
-    let mut running =
-        std::pin::pin!(client.run(RunRequest { command, run_id: "cli".into(), max_bytes: None }));
-    let report = loop {
+    let mut running = std::pin::pin!(work);
+    loop {
         tokio::select! {
-            report = &mut running => break report?,
+            report = &mut running => return report,
             () = &mut answering => {}
             Some(event) = events.recv() => match event {
                 EngineEvent::RunProgress { tool, progress: done, total, .. } => {
@@ -56,8 +51,21 @@ pub async fn run(paths: &Paths, mut command: String, format: Format) -> Result<b
                 _ => {}
             }
         }
-    };
-    drop(progress);
+    }
+}
+
+pub async fn run(paths: &Paths, mut command: String, format: Format) -> Result<bool> {
+    if command == "-" {
+        command = std::io::read_to_string(std::io::stdin().take(MAX_REQUEST_BYTES as u64 + 1))
+            .map_err(|error| Error::invalid(format!("The command cannot be read from stdin: {error}")))?;
+    }
+    let (client, events) = api(paths).await?;
+    let status = client.status(pegboard_api::NoParams {}).await?;
+    if let Some(problem) = status.diagnostics.first().filter(|_| !status.config_applied) {
+        complain(format!("The config is broken, so it is not in force: {problem}"));
+    }
+    let request = RunRequest { command, run_id: "cli".into(), max_bytes: None };
+    let report = follow(&client, events, client.run(request)).await?;
 
     if format != Format::Table && report.error.is_none() {
         report.printed.lines().for_each(complain);

@@ -1,6 +1,6 @@
 //! Reads YAML as people type it into exactly the JSON that the model expects, guided by the model's schema.
 //!
-//! Our schema keywords: `x-ignored` (keys accepted silently), `x-inactive` (keys accepted with a warning),
+//! Our schema keywords: `x-ignored` (keys accepted silently),
 //! `x-aliases` (other spellings of a choice) and `x-independent` (a map where one bad entry spares the rest).
 //! Messages never quote a value, since it could be a secret.
 
@@ -85,8 +85,6 @@ impl Conformer {
         };
         let message = if listed("x-ignored") {
             return;
-        } else if listed("x-inactive") {
-            format!("`{path}` has no effect in this version")
         } else {
             let keys = schema["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str);
             format!(

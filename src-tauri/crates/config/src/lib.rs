@@ -2,18 +2,21 @@
 //!
 //! Loading never fails outright. It returns what it could read together with diagnostics.
 
+mod catalog;
 pub mod clients;
 mod conform;
 pub mod edit;
 mod load;
 mod model;
 mod node;
+pub mod ocli;
 mod packs;
 mod pasted;
 mod schema;
 mod secrets;
 pub mod variables;
 
+pub use catalog::{Expose, OnToolChange, Profile, Service};
 pub use load::{Loaded, ServerOrigin, is_bundled_snippet, load, load_draft};
 pub use model::*;
 pub use packs::{BUILT_IN_PACKS, ImageApi, PackSettings};

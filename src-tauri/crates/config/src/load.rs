@@ -28,7 +28,7 @@ pub struct Loaded {
     pub bad_snippets: HashMap<String, Diagnostic>,
     /// Where each server is written, weakest first.
     pub server_origins: HashMap<String, Vec<ServerOrigin>>,
-    /// A diagnostic without a message for each `servers.NAME`, `snippets.NAME` and `alias.NAME`.
+    /// A diagnostic without a message for each named entry, such as `servers.NAME`.
     places: HashMap<String, Diagnostic>,
     /// A file, and an unsaved text to read in its place.
     draft: Option<(PathBuf, String)>,
@@ -150,11 +150,17 @@ impl Loaded {
         let value = conformer.conform(tree, &schema::MODEL, "");
         self.diagnostics.append(&mut conformer.warnings);
         self.config = serde_json::from_value(value?).map_err(|error| tree.place.error(error.to_string()))?;
-        for section in ["servers", "snippets", "alias"] {
+        for section in ["servers", "snippets", "alias", "services", "profiles"] {
             for (name, entry) in tree.get(section).into_iter().flat_map(Node::entries) {
                 self.places.insert(format!("{section}.{name}"), entry.place.warning(""));
                 let flaw = match section {
                     "servers" => self.config.servers.get(name).and_then(Server::flaw),
+                    "services" => self
+                        .config
+                        .services
+                        .get(name)
+                        .filter(|service| service.openapi.trim().is_empty())
+                        .map(|_| "needs `openapi`, a file or a URL"),
                     "snippets" => self
                         .config
                         .snippets
@@ -177,6 +183,8 @@ impl Loaded {
                     .and_then(as_boolean);
                 self.config.servers.entry(name.clone()).or_default().enabled = switch.unwrap_or(true);
                 self.bad_servers.insert(name, problem);
+            } else if section == "services" {
+                self.config.services.shift_remove(&name);
             } else if section == "snippets" {
                 self.config.snippets.shift_remove(&name);
                 self.bad_snippets.insert(name, problem);

@@ -6,17 +6,20 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+use crate::{OnToolChange, Profile, Service};
+
 macro_rules! sections {
     ($($item:item)*) => {
         $(#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)] #[serde(default)] $item)*
     };
 }
 
+pub(crate) use sections;
+
 sections! {
     /// Pegboard's config file.
     #[schemars(extend(
         "x-ignored" = ["$schema", "telemetry", "direct", "llm", "log_*", "compact_max_length", "secrets_file", "x-*"],
-        "x-inactive" = ["profiles", "services"],
     ))]
     pub struct Config {
         /// The config format. May be left out.
@@ -39,6 +42,14 @@ sections! {
         /// MCP servers by name.
         #[schemars(extend("x-independent" = true))]
         pub servers: IndexMap<String, Server>,
+        /// OpenAPI services by id.
+        #[schemars(extend("x-independent" = true))]
+        pub services: IndexMap<String, Service>,
+        /// Skill manifests, which give guidance on any tool.
+        pub skills: Vec<String>,
+        /// Narrower views of the tools, for `--profile` and tokens.
+        #[schemars(extend("x-independent" = true))]
+        pub profiles: IndexMap<String, Profile>,
         pub prompts: Prompts,
         pub security: Security,
         pub policy: Policy,
@@ -92,6 +103,8 @@ sections! {
         pub idle_timeout: f64,
         /// Whether all clients share one copy, or each project folder or each client has its own.
         pub scope: Scope,
+        /// The pack under which it stands in `o://` addresses.
+        pub parent: Option<String>,
     }
 
     /// MCP and the API over HTTP, for clients that have a token.
@@ -178,8 +191,11 @@ sections! {
         pub enabled: bool,
     }
 
-    #[schemars(extend("x-inactive" = ["default_profile", "on_tool_change"]))]
     pub struct Policy {
+        /// The profile of clients that name none.
+        pub default_profile: Option<String>,
+        /// `block` keeps a tool whose definition has changed out of view until the user accepts it.
+        pub on_tool_change: OnToolChange,
         /// Globs of `pack:tool` that nothing may call.
         pub deny: Vec<String>,
         /// Globs of `pack:tool` that wait for the user's approval.
@@ -337,6 +353,9 @@ impl Default for Config {
             alias: IndexMap::new(),
             snippets: IndexMap::new(),
             servers: IndexMap::new(),
+            services: IndexMap::new(),
+            skills: Vec::new(),
+            profiles: IndexMap::new(),
             prompts: Prompts::default(),
             security: Security::default(),
             policy: Policy::default(),
@@ -373,6 +392,7 @@ impl Default for Server {
             start: Start::Eager,
             idle_timeout: 300.0,
             scope: Scope::Shared,
+            parent: None,
         }
     }
 }
@@ -380,6 +400,8 @@ impl Default for Server {
 impl Default for Policy {
     fn default() -> Self {
         Self {
+            default_profile: None,
+            on_tool_change: OnToolChange::Warn,
             deny: Vec::new(),
             approval_required: vec!["shell:*".into()],
             approve_destructive: false,

@@ -21,6 +21,7 @@ pub const BUILT_IN_PACKS: [&str; 12] = [
 #[serde(default)]
 pub struct PackSettings {
     pub enabled: Option<bool>,
+    pub parent: Option<String>,
     #[schemars(range(min = 0.001, max = 1e9))]
     pub timeout: Option<f64>,
     pub base_url: Option<String>,

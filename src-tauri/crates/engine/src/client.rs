@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use pegboard_api::EngineEvent;
+use pegboard_api::{EngineEvent, Error, Result};
 use pegboard_config::variables::resolve_path;
-use pegboard_ipc::{Exposure, Role};
+use pegboard_config::{Config, Expose};
+use pegboard_ipc::{Exposure, ProfileChoice, Role};
 use pegboard_upstream::{Subscription, Upstream};
 use tokio_util::sync::CancellationToken;
 
@@ -21,7 +22,11 @@ const DEFAULT_TRACEBACK_LINES: usize = 50;
 const MAX_WARMED_CLIENTS: usize = 8;
 
 pub struct Client {
+    pub id: u64,
     pub role: Role,
+    pub chosen_profile: Mutex<ProfileChoice>,
+    /// The packs other than servers that it stopped, as code calls them.
+    pub stopped: Mutex<HashSet<String>>,
     name: Mutex<String>,
     /// Its `OT_CWD`, else its working folder.
     pub project: Option<PathBuf>,
@@ -51,7 +56,31 @@ pub struct Folders {
     pub working: Option<PathBuf>,
 }
 
+pub fn check_profile(config: &Config, choice: &ProfileChoice) -> Result<()> {
+    match choice {
+        ProfileChoice::Named(name) if !config.profiles.contains_key(name) => {
+            Err(Error::not_found(format!("The config has no profile named {name}"))
+                .suggest(name, config.profiles.keys().map(String::as_str))
+                .hint("Add it under `profiles`; `pegboard doctor` says if one is broken."))
+        }
+        ProfileChoice::Curated if config.policy.default_profile.is_none() => {
+            Err(Error::invalid("The curated mode needs a profile")
+                .hint("Name one, or set policy.default_profile."))
+        }
+        _ => Ok(()),
+    }
+}
+
 impl Client {
+    /// The one in force.
+    pub fn profile(&self, config: &Config) -> Option<String> {
+        match (&*self.chosen_profile.lock(), self.role) {
+            (ProfileChoice::Named(name), _) => Some(name.clone()),
+            (_, Role::Window) | (ProfileChoice::Discover, Role::Cli) => None,
+            _ => config.policy.default_profile.clone(),
+        }
+    }
+
     pub fn name(&self) -> String {
         self.name.lock().clone()
     }
@@ -84,14 +113,19 @@ impl Engine {
         role: Role,
         Folders { stated, working }: Folders,
         exposure: Exposure,
+        profile: ProfileChoice,
     ) -> Membership {
+        static LAST_ID: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(0);
         let name = match role {
             Role::Agent => "agent",
             Role::Cli => "cli",
             Role::Window => "console",
         };
-        let client = Arc::new(Client {
+        let mut client = Client {
+            id: LAST_ID.fetch_add(1, std::sync::atomic::Ordering::Relaxed),
             role,
+            chosen_profile: Mutex::new(profile),
+            stopped: Mutex::default(),
             name: Mutex::new(name.into()),
             has_stated_project: stated.is_some(),
             project: stated.or(working).as_deref().map(real),
@@ -105,7 +139,16 @@ impl Engine {
             parked: Default::default(),
             workers: Workers::default(),
             gone: self.shutdown.child_token(),
-        });
+        };
+        let snapshot = self.snapshot();
+        let rules = client.profile(snapshot.config()).and_then(|name| snapshot.config().profiles.get(&name));
+        if role == Role::Agent
+            && client.exposure == Exposure::Run
+            && rules.is_some_and(|rules| rules.expose == Expose::Direct)
+        {
+            client.exposure = Exposure::Direct;
+        }
+        let client = Arc::new(client);
         if role == Role::Window {
             self.questions.window_opened();
         }
@@ -136,7 +179,7 @@ impl Engine {
     /// The client's own switch for a server, else the user's as it stands now.
     pub(crate) fn is_on_for(&self, client: &Client, pack: &Pack) -> bool {
         let Some(server) = &pack.server else {
-            return pack.is_ot() || self.snapshot().config().is_pack_enabled(&pack.name);
+            return self.snapshot().is_enabled(pack) && !client.stopped.lock().contains(&pack.call_as);
         };
         let saved = || self.snapshot().config().servers.get(&server.name).unwrap_or(&server.config).enabled;
         let own = client.overrides.lock().get(&server.name).copied();

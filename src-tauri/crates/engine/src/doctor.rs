@@ -63,9 +63,7 @@ impl Engine {
                 note(&subject, Some(Severity::Warning), warning.clone());
             }
         }
-        let is_checked = |pack: &&crate::registry::Pack| {
-            pack.server.is_none() && snapshot.config().is_pack_enabled(&pack.name)
-        };
+        let is_checked = |pack: &&crate::registry::Pack| pack.server.is_none() && snapshot.is_enabled(pack);
         for pack in snapshot.registry.packs.iter().filter(is_checked) {
             let (subject, is_users) =
                 (format!("pack {}", pack.name), pack.source.kind() != PackKind::BuiltIn);
@@ -73,6 +71,9 @@ impl Engine {
             let severity = is_users.then_some(Severity::Error);
             let (needs, problem) = (pack.source.needs(self), pack.source.problem());
             needs.iter().for_each(|need| note(&subject, severity, need.to_string()));
+            let warnings =
+                snapshot.registry.service_of(pack).map(|service| service.warnings()).unwrap_or_default();
+            warnings.into_iter().for_each(|warning| note(&subject, Some(Severity::Warning), warning));
             match problem {
                 Some(problem) => note(&subject, Some(Severity::Error), problem),
                 None if is_users && needs.is_empty() => {
@@ -80,6 +81,13 @@ impl Engine {
                 }
                 None => {}
             }
+        }
+        for tool in self.changed_tools() {
+            note(
+                "tools",
+                Some(Severity::Warning),
+                format!("{} has changed; `pegboard tool changes` shows how", tool.ids[0]),
+            );
         }
         let search = self.search_status();
         let advice = if search.mode == "lexical" {

@@ -39,6 +39,9 @@ pub struct Engine {
     pub notices: broadcast::Sender<Notice>,
     pub questions: Arc<Questions>,
     pub approvals: Approvals,
+    pub pins: crate::pins::Pins,
+    /// It only reads the catalog, for one command.
+    pub is_embedded: bool,
     pub vault: Vault,
     pub http_address: Mutex<Option<std::net::SocketAddr>>,
     /// Without a store, tools still work.
@@ -80,10 +83,12 @@ impl Engine {
             snapshot: RwLock::new(Arc::new(Snapshot::new(
                 Arc::default(),
                 paths.config_folder().into(),
-                Registry::new(Vec::new(), Vec::new(), Vec::new()),
+                Registry::new(Vec::new(), Vec::new(), Vec::new(), Vec::new()),
             ))),
             readiness: watch::Sender::default(),
             approvals: Approvals::default(),
+            pins: crate::pins::Pins(RwLock::new(store.iter().flat_map(Store::pins).flatten().collect())),
+            is_embedded: false,
             inputs: Mutex::new(Inputs::new(Variables::new(own_environment(), vault.clone()))),
             editing: Mutex::default(),
             watched: watch::Sender::default(),

@@ -87,6 +87,7 @@ pub async fn host(paths: Paths, kind: EngineHost) -> Result<Option<Hosted>> {
     in_background(Box::pin(stats::keep_history(engine.clone())));
     in_background(Box::pin(search::keep_indexed(engine.clone())));
     in_background(Box::pin(crate::python::keep_discovering(engine.clone())));
+    in_background(Box::pin(crate::pins::keep_pinning(engine.clone())));
     let waiting = engine.clone();
     in_background(Box::pin(async move {
         let login = login.await.unwrap_or_else(|error| Err(error.to_string()));
@@ -97,6 +98,34 @@ pub async fn host(paths: Paths, kind: EngineHost) -> Result<Option<Hosted>> {
         });
     }));
     Ok(Some(Hosted { engine, listener, lock }))
+}
+
+/// The API of an engine that starts nothing and takes no lock. Servers and Python packs have their cached tools.
+pub struct Embedded(Arc<api::Session>);
+
+impl Embedded {
+    /// Needs a multi-threaded runtime.
+    pub fn new(paths: Paths) -> Result<Self> {
+        paths.create_data_folder()?;
+        let folders = Folders { stated: None, working: std::env::current_dir().ok() };
+        let (profile, mut engine) =
+            (paths.profile.clone(), Engine::new(paths, EngineHost::Headless, &REDACTOR));
+        engine.is_embedded = true;
+        let (report, engine) = (block_in_place(|| engine.reload()), Arc::new(engine));
+        if let Some(problem) =
+            report.diagnostics.first().filter(|_| !report.applied && engine.paths.config.exists())
+        {
+            return Err(Error::invalid(format!("The config is broken: {problem}")));
+        }
+        crate::client::check_profile(engine.snapshot().config(), &profile)?;
+        Ok(Self(api::Session::new(engine.admit(Role::Cli, folders, Default::default(), profile))))
+    }
+}
+
+impl pegboard_api::Transport for Embedded {
+    async fn request(&self, command: &str, params: serde_json::Value) -> Result<serde_json::Value> {
+        self.0.handle(command, params).await
+    }
 }
 
 async fn take_lock(path: &Path) -> io::Result<Option<File>> {
@@ -173,6 +202,9 @@ async fn idle(engine: &Engine) {
 }
 
 fn refusal(engine: &Engine, hello: &Hello) -> Option<Error> {
+    if let Err(error) = crate::client::check_profile(engine.snapshot().config(), &hello.profile) {
+        return Some(error);
+    }
     if hello.protocol > PROTOCOL && hello.role != Role::Cli {
         return Some(
             Error::unavailable(format!("The running Pegboard ({VERSION}) is too old for this one"))
@@ -204,6 +236,10 @@ async fn converse(engine: Arc<Engine>, stream: Stream) -> io::Result<()> {
     let (mut reader, mut line) = (BufReader::new(reader), String::new());
     timeout(GREETING_PATIENCE, (&mut reader).take(MAX_REQUEST_BYTES as u64).read_line(&mut line)).await??;
     let hello: Hello = serde_json::from_str(&line)?;
+    // A profile that has only just been saved may not have been read yet.
+    if crate::client::check_profile(engine.snapshot().config(), &hello.profile).is_err() {
+        block_in_place(|| engine.reload());
+    }
     let welcome = Welcome { version: VERSION.into(), host: engine.host, refusal: refusal(&engine, &hello) };
     if welcome.refusal.is_some() {
         return writer.write_all(&to_line(&welcome)?).await;
@@ -212,8 +248,12 @@ async fn converse(engine: Arc<Engine>, stream: Stream) -> io::Result<()> {
     let stated = stated.map(|folder| {
         pegboard_config::variables::resolve_path(folder, hello.cwd.as_deref().unwrap_or(Path::new("")))
     });
-    let membership =
-        engine.admit(hello.role, Folders { stated, working: hello.cwd.clone() }, hello.exposure.clone());
+    let membership = engine.admit(
+        hello.role,
+        Folders { stated, working: hello.cwd.clone() },
+        hello.exposure.clone(),
+        hello.profile.clone(),
+    );
     block_in_place(|| engine.adopt(hello));
     writer.write_all(&to_line(&welcome)?).await?;
     match membership.client.role {

@@ -62,6 +62,20 @@ pub fn import(
     Ok(servers.into_iter().map(|(name, _)| name).collect())
 }
 
+pub fn import_catalog(
+    paths: &Paths,
+    request: &pegboard_api::CatalogImport,
+) -> Result<pegboard_api::CatalogImported> {
+    if !request.dry_run {
+        create_starter_config(&paths.config)?;
+    }
+    pegboard_config::ocli::import(
+        &paths.config,
+        Path::new(&pegboard_config::variables::expand_home(&request.file)),
+        request.dry_run,
+    )
+}
+
 /// A link on PATH outlasts an upgrade that moves the program itself.
 fn lasting_command() -> String {
     let own = sibling_program("pegboard");
@@ -86,12 +100,15 @@ pub fn plan_connection(paths: &Paths, request: &ConnectRequest) -> Result<Plan> 
         args: flags
             .into_iter()
             .filter_map(|(flag, file)| Some([flag.into(), file?.display().to_string()]))
+            .chain(request.profile.iter().map(|name| ["--profile".into(), name.clone()]))
             .flatten()
             .collect(),
         env: home.map(|home| ("PEGBOARD_HOME".into(), serde_json::json!(home))).into_iter().collect(),
     };
     pegboard_ipc::platform::create_private_folder(&connector.folder).map_err(Error::internal)?;
     let (vault, loaded) = (Vault::new(paths), load(&paths.config));
+    let choice = request.profile.clone().map(pegboard_ipc::ProfileChoice::Named).unwrap_or_default();
+    crate::client::check_profile(&loaded.config, &choice)?;
     match request.connect {
         true => {
             connector.connect(client, request.switch_off.then_some(&loaded.config), &|name| vault.get(name))

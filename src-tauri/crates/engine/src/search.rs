@@ -31,6 +31,7 @@ pub struct Searcher {
 
 struct Index {
     built_from: Vec<(String, ToolList)>,
+    guide: Arc<crate::guidance::Guide>,
     entries: Vec<Entry>,
     lexical: Lexical,
 }
@@ -47,14 +48,24 @@ pub struct SearchStatus {
     pub pending: usize,
 }
 
-fn document(tool: &Tool) -> Document {
+fn document(tool: &Tool, guidance: Option<&pegboard_api::Guidance>) -> Document {
+    let uses = guidance
+        .iter()
+        .flat_map(|each| each.when_to_use.iter().chain(each.examples.iter().map(|example| &example.goal)));
+    let description =
+        Vec::from_iter(uses.chain([&tool.definition.description]).map(String::as_str)).join("\n");
+    let pack =
+        if tool.operation.is_some() { tool.name.split('.').next().unwrap_or_default() } else { &tool.pack };
     let parameters = tool.parameters().all.iter().flat_map(|parameter| {
         [&parameter.name, parameter.schema["description"].as_str().unwrap_or_default()]
     });
     let details = clip(&parameters.collect::<Vec<_>>().join(" "), 4000).into_owned();
     Document {
-        name: format!("{} {}", tool.pack, tool.definition.name),
-        description: clip(&tool.definition.description, 8000).into_owned(),
+        name: format!(
+            "{pack} {}",
+            tool.operation.as_ref().map_or(&tool.definition.name, |operation| &operation.spelling)
+        ),
+        description: clip(&description, 8000).into_owned(),
         details,
         is_built_in: tool.source == "local",
     }
@@ -73,20 +84,24 @@ impl Engine {
         let identity = |lists: &[(String, ToolList)]| {
             lists.iter().map(|(name, list)| (name.clone(), list.as_ptr())).collect::<Vec<_>>()
         };
-        if let Some(index) =
-            cached.as_ref().filter(|index| identity(&index.built_from) == identity(&built_from))
-        {
+        if let Some(index) = cached.as_ref().filter(|index| {
+            identity(&index.built_from) == identity(&built_from) && Arc::ptr_eq(&index.guide, &snapshot.guide)
+        }) {
             return index.clone();
         }
         let tools: Vec<_> = packs.iter().flat_map(|pack| pack.tools().all.clone()).collect();
-        let documents: Vec<_> = tools.iter().map(|tool| document(tool)).collect();
+        let documents: Vec<_> = tools.iter().map(|tool| document(tool, snapshot.guidance(tool))).collect();
         let entries = tools.into_iter().zip(&documents).map(|(tool, document)| Entry {
             tool,
             passage: document.passage(),
             vector: OnceLock::new(),
         });
-        let index =
-            Arc::new(Index { built_from, entries: entries.collect(), lexical: Lexical::new(&documents) });
+        let index = Arc::new(Index {
+            built_from,
+            guide: snapshot.guide.clone(),
+            entries: entries.collect(),
+            lexical: Lexical::new(&documents),
+        });
         if self.model_folder().is_some()
             && let Ok(store) = self.store()
         {
@@ -174,6 +189,12 @@ impl Engine {
         hits.sort_by(|a, b| b.1.total_cmp(&a.1));
         let tools = hits.into_iter().map(|(at, score)| (index.entries[at].tool.clone(), score));
         tools.filter(|(tool, _)| visible(tool)).take(limit).collect()
+    }
+
+    pub(crate) fn index_now(&self) -> SearchStatus {
+        self.index();
+        self.embed_pending();
+        self.search_status()
     }
 
     /// With `remember`, through the store's cache.

@@ -112,8 +112,11 @@ impl Vault {
     pub fn list(&self, config: &Config) -> Result<Vec<SecretView>> {
         let (index, mut users) = (self.index()?, BTreeMap::<String, Vec<String>>::new());
         users.extend(index.keys().filter(|name| is_users(name)).map(|name| (name.clone(), Vec::new())));
-        for (server, definition) in &config.servers {
-            for name in secret_references(&serde_json::json!(definition).to_string()) {
+        let servers = config.servers.iter().map(|(name, server)| (name, serde_json::json!(server)));
+        for (server, definition) in
+            servers.chain(config.services.iter().map(|(id, service)| (id, serde_json::json!(service))))
+        {
+            for name in secret_references(&definition.to_string()) {
                 let used_by = users.entry(name.into()).or_default();
                 used_by.extend((!used_by.contains(server)).then(|| server.clone()));
             }

@@ -47,8 +47,23 @@ pub enum Exposure {
     Server(String),
 }
 
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ProfileChoice {
+    /// `policy.default_profile`, if there is one.
+    #[default]
+    Default,
+    /// The same, and an error if there is none.
+    Curated,
+    /// No profile. Only the user's own window and terminal can choose this.
+    Discover,
+    Named(String),
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Hello {
+    #[serde(default)]
+    pub profile: ProfileChoice,
     #[serde(default)]
     pub exposure: Exposure,
     pub protocol: u32,
@@ -65,6 +80,7 @@ impl Hello {
         Self {
             protocol: PROTOCOL,
             exposure: paths.exposure.clone(),
+            profile: paths.profile.clone(),
             role,
             cwd,
             secrets: paths.secrets.clone(),

@@ -20,6 +20,7 @@ pub struct Paths {
     pub model: PathBuf,
     /// What a bridge asks to be shown.
     pub exposure: crate::Exposure,
+    pub profile: crate::ProfileChoice,
 }
 
 impl Paths {
@@ -47,6 +48,7 @@ impl Paths {
             model: data_home.join("models").join("all-MiniLM-L6-v2"),
             id,
             exposure: crate::Exposure::Run,
+            profile: crate::ProfileChoice::Default,
         })
     }
 

@@ -39,12 +39,19 @@ impl Scheme {
     pub(crate) fn read(stated: &Value) -> Self {
         let word = text(&stated["scheme"]);
         match stated["type"].as_str().unwrap_or_default() {
-            "apiKey" => Self::Key(Location::deserialize(&stated["in"]).unwrap_or(Location::Header), text(&stated["name"])),
+            "apiKey" => Self::Key(
+                Location::deserialize(&stated["in"]).unwrap_or(Location::Header),
+                text(&stated["name"]),
+            ),
             "basic" => Self::Basic,
             "http" if word.eq_ignore_ascii_case("basic") => Self::Basic,
             "http" if !word.eq_ignore_ascii_case("bearer") && !word.is_empty() => Self::Token(word),
             "oauth2" | "openIdConnect" => {
-                let flow = if stated["flow"] == "application" { stated } else { &stated["flows"]["clientCredentials"] };
+                let flow = if stated["flow"] == "application" {
+                    stated
+                } else {
+                    &stated["flows"]["clientCredentials"]
+                };
                 Self::OAuth(flow["tokenUrl"].as_str().map(String::from))
             }
             _ => Self::Token("Bearer".into()),
@@ -69,12 +76,23 @@ impl Scheme {
         let token = credential.token.as_deref().unwrap_or_default().trim();
         let header = |word: &str, secret: &str| {
             let prefix = format!("{word} ");
-            (Location::Header, "authorization", prefix.clone(), secret.strip_prefix(&prefix).unwrap_or(secret).to_owned())
+            (
+                Location::Header,
+                "authorization",
+                prefix.clone(),
+                secret.strip_prefix(&prefix).unwrap_or(secret).to_owned(),
+            )
         };
         match (self, &credential.username) {
             (Self::Key(location, name), _) => (*location, name, String::new(), token.into()),
-            (Self::Basic, Some(user)) => header("Basic", &STANDARD.encode(format!("{user}:{}", credential.password.as_deref().unwrap_or_default()))),
-            (Self::Basic, None) => header("Basic", &STANDARD.encode(if token.contains(':') { token.into() } else { format!("{token}:") })),
+            (Self::Basic, Some(user)) => header(
+                "Basic",
+                &STANDARD.encode(format!("{user}:{}", credential.password.as_deref().unwrap_or_default())),
+            ),
+            (Self::Basic, None) => header(
+                "Basic",
+                &STANDARD.encode(if token.contains(':') { token.into() } else { format!("{token}:") }),
+            ),
             (Self::Token(word), _) => header(word, token),
             (Self::OAuth(_), _) => header("Bearer", token),
         }
@@ -84,16 +102,25 @@ impl Scheme {
 /// RFC 6749, section 4.4. Also says until when the token is good.
 pub async fn fetch_token(url: &Url, credential: &Credential, scope: &str) -> Result<(String, Instant)> {
     let failed = |code, cause: String| {
-        Error::new(code, format!("No token came from {}: {cause}", crate::document::shown(url))).hint("Check the service's `auth`.")
+        Error::new(code, format!("No token came from {}: {cause}", crate::document::shown(url)))
+            .hint("Check the service's `auth`.")
     };
     let unreachable = |error: reqwest::Error| failed(ErrorCode::Unavailable, explain(&error));
-    let client = client_builder(url).redirect(reqwest::redirect::Policy::none()).build().map_err(unreachable)?;
-    let [id, secret] = [&credential.client_id, &credential.client_secret].map(|text| text.as_deref().unwrap_or_default());
+    let client =
+        client_builder(url).redirect(reqwest::redirect::Policy::none()).build().map_err(unreachable)?;
+    let [id, secret] =
+        [&credential.client_id, &credential.client_secret].map(|text| text.as_deref().unwrap_or_default());
     let encoded = |text: &str| String::from_iter(url::form_urlencoded::byte_serialize(text.as_bytes()));
     let audience = credential.audience.as_deref().unwrap_or_default();
     let mut form = vec![("grant_type", "client_credentials"), ("scope", scope), ("audience", audience)];
     form.retain(|(_, value)| !value.is_empty());
-    let mut response = client.post(url.clone()).basic_auth(encoded(id), Some(encoded(secret))).form(&form).send().await.map_err(unreachable)?;
+    let mut response = client
+        .post(url.clone())
+        .basic_auth(encoded(id), Some(encoded(secret)))
+        .form(&form)
+        .send()
+        .await
+        .map_err(unreachable)?;
     // The RFC has every server take Basic, yet some take the form alone.
     if matches!(response.status().as_u16(), 400 | 401) {
         form.extend([("client_id", id), ("client_secret", secret)]);
@@ -101,7 +128,19 @@ pub async fn fetch_token(url: &Url, credential: &Credential, scope: &str) -> Res
     }
     let status = response.status();
     let reply: Value = serde_json::from_slice(&read_body(response, 1 << 20).await?).unwrap_or_default();
-    let refused = || failed(ErrorCode::NotAuthorized, format!("HTTP {} {} {}", status.as_u16(), text(&reply["error"]), text(&reply["error_description"])).trim().into());
+    let refused = || {
+        failed(
+            ErrorCode::NotAuthorized,
+            format!(
+                "HTTP {} {} {}",
+                status.as_u16(),
+                text(&reply["error"]),
+                text(&reply["error_description"])
+            )
+            .trim()
+            .into(),
+        )
+    };
     let token = reply["access_token"].as_str().filter(|_| status.is_success()).ok_or_else(refused)?;
     let lifetime = text(&reply["expires_in"]).parse::<u32>().unwrap_or(3600);
     Ok((token.into(), Instant::now() + Duration::from_secs(lifetime.into()).mul_f32(0.9)))

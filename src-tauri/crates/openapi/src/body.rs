@@ -55,26 +55,52 @@ impl Body {
         }
         // Nothing here writes XML or the like, so the caller does.
         let is_callers_text = rank(&media_types[0]) == 4 && !is_file(&schema);
-        Self { required, media_types, encoding, schema: if is_callers_text { schema::file() } else { schema } }
+        Self {
+            required,
+            media_types,
+            encoding,
+            schema: if is_callers_text { schema::file() } else { schema },
+        }
     }
 
     pub fn of_openapi(stated: &Value, root: &Value) -> Result<Option<Self>, String> {
         let stated = followed(stated, root)?;
-        let Some((_, media)) = entries(&stated["content"]).min_by_key(|(media_type, _)| rank(media_type)) else { return Ok(None) };
+        let Some((_, media)) = entries(&stated["content"]).min_by_key(|(media_type, _)| rank(media_type))
+        else {
+            return Ok(None);
+        };
         let media_types = entries(&stated["content"]).map(|(media_type, _)| media_type.clone()).collect();
-        Ok(Some(Self::new(stated["required"] == true, media_types, simplify(&media["schema"], root), media["encoding"].clone())))
+        Ok(Some(Self::new(
+            stated["required"] == true,
+            media_types,
+            simplify(&media["schema"], root),
+            media["encoding"].clone(),
+        )))
     }
 
     /// From Swagger's `body` and `formData` parameters.
     pub fn of_swagger(parameters: &[&Value], consumes: &Value, root: &Value) -> Option<Self> {
         let mut media_types = Vec::from_iter(strings(consumes).map(String::from));
         if let Some(whole) = parameters.iter().find(|parameter| parameter["in"] == "body") {
-            return Some(Self::new(whole["required"] == true, media_types, simplify(&whole["schema"], root), Value::Null));
+            return Some(Self::new(
+                whole["required"] == true,
+                media_types,
+                simplify(&whole["schema"], root),
+                Value::Null,
+            ));
         }
         let fields = Vec::from_iter(parameters.iter().filter(|parameter| parameter["in"] == "formData"));
-        let properties = Value::from_iter(fields.iter().map(|field| (text(&field["name"]), simplify(field, root))));
-        let required = Vec::from_iter(fields.iter().filter(|field| field["required"] == true).map(|field| &field["name"]));
-        let encoding = Value::from_iter(fields.iter().map(|field| (text(&field["name"]), json!({"collectionFormat": field.get("collectionFormat").unwrap_or(&json!("csv"))}))));
+        let properties =
+            Value::from_iter(fields.iter().map(|field| (text(&field["name"]), simplify(field, root))));
+        let required = Vec::from_iter(
+            fields.iter().filter(|field| field["required"] == true).map(|field| &field["name"]),
+        );
+        let encoding = Value::from_iter(fields.iter().map(|field| {
+            (
+                text(&field["name"]),
+                json!({"collectionFormat": field.get("collectionFormat").unwrap_or(&json!("csv"))}),
+            )
+        }));
         media_types.retain(|media_type| matches!(rank(media_type), 2 | 3));
         if entries(&properties).any(|(_, field)| is_file(field)) {
             media_types = vec![MULTIPART.into()];
@@ -112,7 +138,9 @@ impl Body {
     }
 
     fn is_json_already(&self, text: &str) -> bool {
-        self.schema["type"] != "string" && text.trim_start().starts_with(['{', '[']) && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
+        self.schema["type"] != "string"
+            && text.trim_start().starts_with(['{', '['])
+            && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
     }
 
     async fn multipart(&self, fields: &Map<String, Value>) -> Result<(Vec<u8>, String)> {
@@ -124,19 +152,27 @@ impl Body {
             let style = Style::stated(encoding, "form");
             let values = match field {
                 Value::Array(_) if stated.is_some_and(is_json) => vec![field.clone()],
-                Value::Array(values) if !style.explode && !holds_files => vec![Vec::from_iter(values.iter().map(text)).join(style.delimiter()).into()],
+                Value::Array(values) if !style.explode && !holds_files => {
+                    vec![Vec::from_iter(values.iter().map(text)).join(style.delimiter()).into()]
+                }
                 Value::Array(_) => items(field).to_vec(),
                 _ => vec![field.clone()],
             };
             for value in values.iter().filter(|value| !value.is_null()) {
                 let (part, media_type) = if holds_files || schema.is_null() && value["filename"].is_string() {
-                    let part = Part::bytes(file_bytes(value)?).file_name(quotable(value["filename"].as_str().unwrap_or(name)));
+                    let part = Part::bytes(file_bytes(value)?)
+                        .file_name(quotable(value["filename"].as_str().unwrap_or(name)));
                     (part, value["content_type"].as_str().or(stated).or(Some("application/octet-stream")))
                 } else {
-                    (Part::text(text(value)), stated.or((value.is_object() || value.is_array()).then_some("application/json")))
+                    (
+                        Part::text(text(value)),
+                        stated.or((value.is_object() || value.is_array()).then_some("application/json")),
+                    )
                 };
                 let part = match media_type {
-                    Some(media_type) => part.mime_str(media_type).map_err(|_| Error::invalid(format!("The content type of {name} is not one")))?,
+                    Some(media_type) => part
+                        .mime_str(media_type)
+                        .map_err(|_| Error::invalid(format!("The content type of {name} is not one")))?,
                     None => part,
                 };
                 form = form.part(quotable(name), part);
@@ -156,7 +192,11 @@ fn quotable(name: &str) -> String {
 fn file_bytes(value: &Value) -> Result<Vec<u8>> {
     match (value.as_str().or(value["content"].as_str()), value["base64"].as_str()) {
         (Some(content), None) => Ok(content.into()),
-        (None, Some(encoded)) => STANDARD.decode(String::from_iter(encoded.split_whitespace())).map_err(|error| Error::invalid(format!("base64: {error}"))),
-        _ => Err(Error::invalid("This body or file must be a text, or a dict with either `content` or `base64`")),
+        (None, Some(encoded)) => STANDARD
+            .decode(String::from_iter(encoded.split_whitespace()))
+            .map_err(|error| Error::invalid(format!("base64: {error}"))),
+        _ => Err(Error::invalid(
+            "This body or file must be a text, or a dict with either `content` or `base64`",
+        )),
     }
 }

@@ -57,14 +57,19 @@ impl Context<'_> {
 
 /// Swagger's `schemes`, `host` and `basePath` as OpenAPI's `servers`.
 fn swagger_servers(root: &Value) -> Value {
-    let is_plain = strings(&root["schemes"]).any(|scheme| scheme == "http") && !strings(&root["schemes"]).any(|scheme| scheme == "https");
-    let origin = root["host"].as_str().map(|host| format!("{}://{host}", if is_plain { "http" } else { "https" }));
+    let is_plain = strings(&root["schemes"]).any(|scheme| scheme == "http")
+        && !strings(&root["schemes"]).any(|scheme| scheme == "https");
+    let origin =
+        root["host"].as_str().map(|host| format!("{}://{host}", if is_plain { "http" } else { "https" }));
     json!([{"url": origin.unwrap_or_default() + root["basePath"].as_str().unwrap_or("/")}])
 }
 
 /// `name`, else the first of its numbered forms that is free.
 fn distinct(name: &str, separator: &str, mut is_free: impl FnMut(&str) -> bool) -> String {
-    std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}{separator}{number}"))).find(|name| is_free(name)).unwrap_or_default()
+    std::iter::once(name.to_owned())
+        .chain((2..).map(|number| format!("{name}{separator}{number}")))
+        .find(|name| is_free(name))
+        .unwrap_or_default()
 }
 
 impl Description {
@@ -79,27 +84,44 @@ impl Description {
                 .hint("Name the JSON or YAML file itself, not a page that shows it."));
         }
         for url in &sources.overlays {
-            let notes = overlay::apply(&document::read(url, reader)?, &mut root).map_err(|cause| unusable(url, cause))?;
+            let notes = overlay::apply(&document::read(url, reader)?, &mut root)
+                .map_err(|cause| unusable(url, cause))?;
             warnings.extend(notes.into_iter().map(|note| format!("{}: {note}", shown(url))));
         }
         warnings.extend(bundle(&mut root, &sources.description, sources.remote_refs, reader));
-        let stated = if is_swagger { &root["securityDefinitions"] } else { &root["components"]["securitySchemes"] };
-        let schemes = BTreeMap::from_iter(entries(stated).filter_map(|(name, scheme)| Some((name.clone(), Scheme::read(followed(scheme, &root).ok()?)))));
+        let stated =
+            if is_swagger { &root["securityDefinitions"] } else { &root["components"]["securitySchemes"] };
+        let schemes =
+            BTreeMap::from_iter(entries(stated).filter_map(|(name, scheme)| {
+                Some((name.clone(), Scheme::read(followed(scheme, &root).ok()?)))
+            }));
         let keys = sources.given_schemes.iter().filter_map(|name| schemes.get(name)?.place());
         // OpenAPI 3 says to ignore parameters for the first three.
-        let own = ["accept", "content-type", "authorization", "host", "content-length", "transfer-encoding"].map(String::from);
+        let own = ["accept", "content-type", "authorization", "host", "content-length", "transfer-encoding"]
+            .map(String::from);
         let headers = own.iter().chain(&sources.given_headers).map(|name| (Location::Header, name.clone()));
-        let operations = read_operations(&Context { root: &root, is_swagger, provided: headers.chain(keys).collect() }, &mut warnings);
+        let operations = read_operations(
+            &Context { root: &root, is_swagger, provided: headers.chain(keys).collect() },
+            &mut warnings,
+        );
         let mut workflows = Vec::new();
         for url in &sources.workflows {
             let loaded = document::read(url, reader).and_then(|document| {
-                Workflow::load_all(&document, &operations, &sources.neighbours).map_err(|cause| unusable(url, cause))
+                Workflow::load_all(&document, &operations, &sources.neighbours)
+                    .map_err(|cause| unusable(url, cause))
             });
             for workflow in loaded.unwrap_or_else(|error| vec![Err(error.message)]) {
                 workflow.map_or_else(|refusal| warnings.push(refusal), |workflow| workflows.push(workflow));
             }
         }
-        let servers = if is_swagger { swagger_servers(&root) } else { Some(&root["servers"]).filter(|servers| !items(servers).is_empty()).cloned().unwrap_or_else(|| json!([{"url": "/"}])) };
+        let servers = if is_swagger {
+            swagger_servers(&root)
+        } else {
+            Some(&root["servers"])
+                .filter(|servers| !items(servers).is_empty())
+                .cloned()
+                .unwrap_or_else(|| json!([{"url": "/"}]))
+        };
         Ok(Self {
             title: clip(text(&root["info"]["title"]).trim(), 200).into(),
             summary: clip(text(&root["info"]["description"]).trim(), 4000).into(),
@@ -117,9 +139,11 @@ impl Description {
 fn read_operations(context: &Context, warnings: &mut Vec<String>) -> Vec<Arc<Operation>> {
     let mut operations = Vec::new();
     for (path, item) in entries(&context.root["paths"]).filter(|(path, _)| !path.starts_with("x-")) {
-        let item = followed(item, context.root).map_err(|cause| warnings.push(format!("{path} is left out: {cause}")));
+        let item = followed(item, context.root)
+            .map_err(|cause| warnings.push(format!("{path} is left out: {cause}")));
         let Ok(item) = item else { continue };
-        let is_wanted = |method: &&String| METHODS.contains(&method.as_str()) && item[method]["x-cli-ignore"] != true;
+        let is_wanted =
+            |method: &&String| METHODS.contains(&method.as_str()) && item[method]["x-cli-ignore"] != true;
         for method in entries(item).map(|(key, _)| key).filter(is_wanted) {
             match Operation::read(context, path, method, item) {
                 Ok(operation) => operations.push(operation),
@@ -135,13 +159,23 @@ fn read_operations(context: &Context, warnings: &mut Vec<String>) -> Vec<Arc<Ope
     let stated: HashSet<_> = operations.iter().map(|operation| operation.name.clone()).collect();
     let (mut names, mut spellings, mut commands) = (HashSet::new(), HashSet::new(), HashSet::new());
     for operation in &mut operations {
-        let name = distinct(&operation.name, "_", |name| (name == operation.name || !stated.contains(name)) && names.insert(name.to_owned()));
+        let name = distinct(&operation.name, "_", |name| {
+            (name == operation.name || !stated.contains(name)) && names.insert(name.to_owned())
+        });
         if name != operation.name {
-            warnings.push(format!("The operationId {} is repeated, so {} {} is {name}", operation.name, operation.method, operation.path));
+            warnings.push(format!(
+                "The operationId {} is repeated, so {} {} is {name}",
+                operation.name, operation.method, operation.path
+            ));
             operation.name = name;
         }
-        operation.spelling = distinct(&operation.spelling, "_", |name| spellings.insert(fold(name)));
-        operation.command = distinct(&operation.command, "-", |name| commands.insert((operation.group.clone(), fold(name))));
+        // A Python name must not be another operation's id, as `get_a` would be for `getA`.
+        let is_free = |name: &str| {
+            (name == operation.name || !stated.contains(name)) && spellings.insert(name.to_owned())
+        };
+        operation.spelling = distinct(&operation.spelling, "_", is_free);
+        operation.command =
+            distinct(&operation.command, "-", |name| commands.insert((operation.group.clone(), fold(name))));
     }
     operations.into_iter().map(Arc::new).collect()
 }

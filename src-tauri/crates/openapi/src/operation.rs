@@ -43,6 +43,9 @@ pub(crate) struct OtherArguments {
     pub max_pages: Option<String>,
 }
 
+/// Security schemes, each with its scopes.
+type Requirement = Vec<(String, Vec<String>)>;
+
 pub struct Operation {
     /// Unique in its service: the operationId, else `method:path`.
     pub name: String,
@@ -66,8 +69,8 @@ pub struct Operation {
     pub output: Value,
     pub pagination: Value,
     pub retry: Value,
-    /// Any one of these sets of schemes will do, each with its scopes. None where the description is silent.
-    pub security: Option<Vec<Vec<(String, Vec<String>)>>>,
+    /// Any one of these will do. None where the description is silent.
+    pub security: Option<Vec<Requirement>>,
     pub(crate) body: Option<Body>,
     pub(crate) others: OtherArguments,
     /// Where it differs from the description's.
@@ -82,7 +85,9 @@ pub fn placeholders(template: &str) -> impl Iterator<Item = &str> {
 
 /// `wanted`, else the first of `fallback` and its numbered forms that is free.
 fn claim(properties: &mut Map<String, Value>, wanted: &str, fallback: &str, schema: Value) -> String {
-    let candidates = [wanted.to_owned(), fallback.to_owned()].into_iter().chain((2..).map(|number| format!("{fallback}_{number}")));
+    let candidates = [wanted.to_owned(), fallback.to_owned()]
+        .into_iter()
+        .chain((2..).map(|number| format!("{fallback}_{number}")));
     let name = candidates.into_iter().find(|name| !properties.contains_key(name)).unwrap_or_default();
     properties.insert(name.clone(), schema);
     name
@@ -98,17 +103,26 @@ impl Operation {
         let operation_id = word("operationId");
         let title = word("x-cli-name").or(operation_id.clone()).unwrap_or_else(|| format!("{method} {path}"));
         let first_segment = path.split('/').find(|segment| !segment.is_empty() && !segment.starts_with('{'));
-        let group = word("x-cli-group").or(strings(&stated["tags"]).next().or(first_segment).map(String::from));
+        let group =
+            word("x-cli-group").or(strings(&stated["tags"]).next().or(first_segment).map(String::from));
         let summary = word("summary").unwrap_or_default();
         let details = [Some(summary.clone()), word("description").filter(|details| *details != summary)];
-        let description = word("x-cli-description").unwrap_or_else(|| Vec::from_iter(details.into_iter().flatten()).join("\n\n"));
-        let description = Some(description.trim()).filter(|text| !text.is_empty()).map_or_else(|| format!("{} {path}", method.to_uppercase()), String::from);
+        let description = word("x-cli-description")
+            .unwrap_or_else(|| Vec::from_iter(details.into_iter().flatten()).join("\n\n"));
+        let description = Some(description.trim())
+            .filter(|text| !text.is_empty())
+            .map_or_else(|| format!("{} {path}", method.to_uppercase()), String::from);
         let flag = |key: &str, otherwise| stated["x-cli-safety"][key].as_bool().or(Some(otherwise));
         let is_read = matches!(method, "get" | "head" | "options" | "trace");
         let inherited = |key: &str| stated.get(key).or(root.get(key));
         let response = entries(&stated["responses"]).find(|(status, _)| status.starts_with('2'));
-        let response = response.and_then(|(_, response)| followed(response, root).ok()).unwrap_or(&Value::Null);
-        let requirement = |schemes: &Value| entries(schemes).map(|(name, scopes)| (name.clone(), strings(scopes).map(String::from).collect())).collect();
+        let response =
+            response.and_then(|(_, response)| followed(response, root).ok()).unwrap_or(&Value::Null);
+        let requirement = |schemes: &Value| {
+            entries(schemes)
+                .map(|(name, scopes)| (name.clone(), strings(scopes).map(String::from).collect()))
+                .collect()
+        };
         let mut operation = Self {
             name: operation_id.clone().unwrap_or_else(|| format!("{method}:{path}")),
             method: method.to_uppercase(),
@@ -130,8 +144,16 @@ impl Operation {
             pagination: stated["x-cli-pagination"].clone(),
             retry: stated["x-cli-retry"].clone(),
             security: inherited("security").map(|choices| items(choices).iter().map(requirement).collect()),
-            servers: [stated, item].into_iter().map(|level| &level["servers"]).find(|servers| !items(servers).is_empty()).cloned().unwrap_or_default(),
-            accepts_json: entries(&response["content"]).map(|(media_type, _)| media_type.as_str()).chain(inherited("produces").into_iter().flat_map(strings)).any(is_json),
+            servers: [stated, item]
+                .into_iter()
+                .map(|level| &level["servers"])
+                .find(|servers| !items(servers).is_empty())
+                .cloned()
+                .unwrap_or_default(),
+            accepts_json: entries(&response["content"])
+                .map(|(media_type, _)| media_type.as_str())
+                .chain(inherited("produces").into_iter().flat_map(strings))
+                .any(is_json),
             parameters: Vec::new(),
             input_schema: Value::Null,
             body: None,
@@ -142,7 +164,8 @@ impl Operation {
         let mut parameters: Vec<&Value> = Vec::new();
         for parameter in items(&item["parameters"]).iter().chain(items(&stated["parameters"])) {
             let parameter = followed(parameter, root)?;
-            parameters.retain(|earlier| earlier["name"] != parameter["name"] || earlier["in"] != parameter["in"]);
+            parameters
+                .retain(|earlier| earlier["name"] != parameter["name"] || earlier["in"] != parameter["in"]);
             parameters.push(parameter);
         }
         operation.body = match context.is_swagger {
@@ -154,15 +177,32 @@ impl Operation {
     }
 
     fn read_arguments(&mut self, context: &Context, stated: &[&Value]) -> Result<(), String> {
-        let is_declared = |name: &&str| stated.iter().any(|each| each["in"] == "path" && each["name"] == *name);
-        let implied = Vec::from_iter(placeholders(&self.path).filter(|name| !is_declared(name)).map(|name| json!({"name": name, "in": "path"})));
+        let is_declared =
+            |name: &&str| stated.iter().any(|each| each["in"] == "path" && each["name"] == *name);
+        let implied = Vec::from_iter(
+            placeholders(&self.path)
+                .filter(|name| !is_declared(name))
+                .map(|name| json!({"name": name, "in": "path"})),
+        );
         let (mut properties, mut required) = (Map::new(), Vec::new());
-        let mut ordered = Vec::from_iter(stated.iter().copied().chain(&implied).filter(|each| each["in"] != "body" && each["in"] != "formData"));
-        ordered.sort_by_key(|each| placeholders(&self.path).position(|name| each["in"] == "path" && each["name"] == name).unwrap_or(usize::MAX));
+        let mut ordered = Vec::from_iter(
+            stated
+                .iter()
+                .copied()
+                .chain(&implied)
+                .filter(|each| each["in"] != "body" && each["in"] != "formData"),
+        );
+        ordered.sort_by_key(|each| {
+            placeholders(&self.path)
+                .position(|name| each["in"] == "path" && each["name"] == name)
+                .unwrap_or(usize::MAX)
+        });
         for each in ordered {
             let name = text(&each["name"]);
             let location = Location::deserialize(&each["in"]).ok().filter(|_| !name.is_empty());
-            let location = location.ok_or_else(|| format!("its parameter `{name}` needs a `name`, and an `in` of path, query, header or cookie"))?;
+            let location = location.ok_or_else(|| {
+                format!("its parameter `{name}` needs a `name`, and an `in` of path, query, header or cookie")
+            })?;
             let is_unused = location == Location::Path && !placeholders(&self.path).any(|used| used == name);
             if is_unused || context.is_provided(location, &name) {
                 continue;
@@ -173,32 +213,53 @@ impl Operation {
             if let Some(description) = each["description"].as_str() {
                 schema["description"] = clip(description.trim(), 1000).into();
             }
-            let default_style = if matches!(location, Location::Path | Location::Header) { "simple" } else { "form" };
+            let default_style =
+                if matches!(location, Location::Path | Location::Header) { "simple" } else { "form" };
             let csv = json!({"collectionFormat": "csv"});
-            let style = Style::stated(if context.is_swagger && each["collectionFormat"].is_null() { &csv } else { each }, default_style);
+            let style = Style::stated(
+                if context.is_swagger && each["collectionFormat"].is_null() { &csv } else { each },
+                default_style,
+            );
             let argument = claim(&mut properties, &name, &format!("{name}_{}", text(&each["in"])), schema);
             let is_required = location == Location::Path || each["required"] == true;
             required.extend(is_required.then(|| argument.clone()));
             let is_json = media.is_some_and(|(media_type, _)| is_json(media_type));
-            self.parameters.push(Parameter { name, argument, location, required: is_required, style, is_json });
+            self.parameters.push(Parameter {
+                name,
+                argument,
+                location,
+                required: is_required,
+                style,
+                is_json,
+            });
         }
-        let mut schema = json!({"type": "object", "additionalProperties": false});
+        let mut schema = json!({"type": "object", "additionalProperties": false, "x-closed": true});
         if let Some(body) = &self.body {
             let mut unless_whole = Vec::new();
-            for (name, field) in entries(&body.schema["properties"]).filter(|(_, field)| field["readOnly"] != true) {
+            for (name, field) in
+                entries(&body.schema["properties"]).filter(|(_, field)| field["readOnly"] != true)
+            {
                 let argument = claim(&mut properties, name, &format!("body_{name}"), field.clone());
                 let is_required = body.required && strings(&body.schema["required"]).any(|each| each == name);
                 unless_whole.extend(is_required.then(|| argument.clone()));
                 self.others.fields.push((argument, name.clone()));
             }
             let has_fields = !self.others.fields.is_empty();
-            let whole = if has_fields { json!({"description": "The whole body, in place of its fields"}) } else { body.schema.clone() };
+            let whole = if has_fields {
+                json!({"description": "The whole body, in place of its fields"})
+            } else {
+                body.schema.clone()
+            };
             self.others.whole_body = claim(&mut properties, "body", "request_body", whole);
-            required.extend((body.required && !has_fields && body.schema["properties"] != json!({})).then(|| self.others.whole_body.clone()));
+            required.extend(
+                (body.required && !has_fields && body.schema["properties"] != json!({}))
+                    .then(|| self.others.whole_body.clone()),
+            );
             schema["x-required-unless"] = json!({"given": self.others.whole_body, "names": unless_whole});
             if body.media_types.len() > 1 {
                 let choice = json!({"enum": body.media_types, "default": body.media_types[0]});
-                self.others.content_type = claim(&mut properties, "content_type", "body_content_type", choice);
+                self.others.content_type =
+                    claim(&mut properties, "content_type", "body_content_type", choice);
             }
         }
         if self.pagination["cursorParam"].is_string() {
@@ -212,8 +273,12 @@ impl Operation {
 
     /// By its name on the wire, else ignoring case, `_` and `-`.
     pub fn parameter(&self, name: &str, location: Option<Location>) -> Option<&Parameter> {
-        let mut candidates = self.parameters.iter().filter(|each| location.is_none_or(|location| each.location == location));
-        candidates.clone().find(|each| each.name == name).or_else(|| candidates.find(|each| fold(&each.name) == fold(name)))
+        let mut candidates =
+            self.parameters.iter().filter(|each| location.is_none_or(|location| each.location == location));
+        candidates
+            .clone()
+            .find(|each| each.name == name)
+            .or_else(|| candidates.find(|each| fold(&each.name) == fold(name)))
     }
 
     /// The argument that takes the whole body.
@@ -229,14 +294,18 @@ impl Operation {
 /// The reply's own words, and the names of its fields.
 fn returns(response: &Value, root: &Value) -> String {
     let media = entries(&response["content"]).min_by_key(|(media_type, _)| !is_json(media_type));
-    let schema = followed(&media.map_or(response, |(_, media)| media)["schema"], root).unwrap_or(&Value::Null);
+    let schema =
+        followed(&media.map_or(response, |(_, media)| media)["schema"], root).unwrap_or(&Value::Null);
     let record = schema.get("items").and_then(|item| followed(item, root).ok()).unwrap_or(schema);
-    let fields = Vec::from_iter(entries(&record["properties"]).take(40).map(|(name, _)| name.as_str())).join(", ");
+    let fields =
+        Vec::from_iter(entries(&record["properties"]).take(40).map(|(name, _)| name.as_str())).join(", ");
     let shape = match (fields.is_empty(), schema["type"] == "array") {
         (true, true) => "A list. ".into(),
         (true, false) => String::new(),
         (false, true) => format!("A list of {{{fields}}}. "),
         (false, false) => format!("{{{fields}}}. "),
     };
-    format!("{shape}{}", clip(response["description"].as_str().unwrap_or("The reply's body"), 200)).trim().into()
+    format!("{shape}{}", clip(response["description"].as_str().unwrap_or("The reply's body"), 200))
+        .trim()
+        .into()
 }

@@ -11,22 +11,30 @@ use crate::{entries, items};
 /// What the actions of one overlay may add to a document, since `copy` can double it each time.
 const MAX_ADDED_VALUES: usize = 5_000_000;
 
-fn only_keys(value: &Value, place: &str, keys: &[(&str, fn(&Value) -> bool)], required: &[&str]) -> Result<(), String> {
+type Check = fn(&Value) -> bool;
+
+fn only_keys(value: &Value, place: &str, keys: &[(&str, Check)], required: &[&str]) -> Result<(), String> {
     if !value.is_object() {
         return Err(format!("{place} must be a map"));
     }
     for (key, entry) in entries(value).filter(|(key, _)| !key.starts_with("x-")) {
-        let (_, fits) = keys.iter().find(|(known, _)| known == key).ok_or_else(|| format!("{place} has the unknown key `{key}`"))?;
+        let (_, fits) = keys
+            .iter()
+            .find(|(known, _)| known == key)
+            .ok_or_else(|| format!("{place} has the unknown key `{key}`"))?;
         if !fits(entry) {
             return Err(format!("`{key}` of {place} has the wrong type"));
         }
     }
-    required.iter().find(|key| value.get(key).is_none()).map_or(Ok(()), |key| Err(format!("{place} needs `{key}`")))
+    required
+        .iter()
+        .find(|key| value.get(key).is_none())
+        .map_or(Ok(()), |key| Err(format!("{place} needs `{key}`")))
 }
 
 /// Returns the warnings.
 fn validate(overlay: &Value) -> Result<Vec<String>, String> {
-    let (is_text, anything): (fn(&Value) -> bool, fn(&Value) -> bool) = (Value::is_string, |_| true);
+    let (is_text, anything): (Check, Check) = (Value::is_string, |_| true);
     let keys = [("overlay", is_text), ("info", anything), ("extends", is_text), ("actions", Value::is_array)];
     only_keys(overlay, "the overlay", &keys, &["overlay", "actions"])?;
     let is_newer = match overlay["overlay"].as_str().and_then(|version| version.rsplit_once('.')) {
@@ -40,7 +48,13 @@ fn validate(overlay: &Value) -> Result<Vec<String>, String> {
     let actions = items(&overlay["actions"]);
     let mut seen = std::collections::HashSet::new();
     for (number, action) in (1..).zip(actions) {
-        let keys = [("target", is_text), ("description", is_text), ("update", anything), ("remove", Value::is_boolean), ("copy", is_text)];
+        let keys = [
+            ("target", is_text),
+            ("description", is_text),
+            ("update", anything),
+            ("remove", Value::is_boolean),
+            ("copy", is_text),
+        ];
         only_keys(action, &format!("action {number}"), &keys[..4 + usize::from(is_newer)], &["target"])?;
         if !action["target"].as_str().is_some_and(|target| target.starts_with('$')) {
             return Err(format!("the target of action {number} must start with $"));
@@ -57,9 +71,12 @@ fn validate(overlay: &Value) -> Result<Vec<String>, String> {
 
 /// RFC 9535, and names such as `.x-logo` or `.200`, which it forbids and the Overlay examples use.
 pub fn json_path(text: &str) -> Result<JsonPath, String> {
-    static NAME: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r#"'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\d+\.\d+\b|(\.?)\.([\w][\w-]*)"#).ok());
-    let nesting = text.chars().scan(0i32, |depth, c| Some(*depth + i32::from("[(".contains(c)) - i32::from("])".contains(c))).inspect(|now| *depth = *now));
+    static NAME: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r#"'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\d+\.\d+\b|(\.?)\.([\w][\w-]*)"#).ok()
+    });
+    let nesting = text.chars().scan(0i32, |depth, c| {
+        Some(*depth + i32::from("[(".contains(c)) - i32::from("])".contains(c))).inspect(|now| *depth = *now)
+    });
     if text.len() > 2000 || nesting.max().unwrap_or(0) > 8 {
         return Err("a JSONPath may have 2,000 bytes and 8 levels of brackets".into());
     }
@@ -99,7 +116,9 @@ fn remove(document: &mut Value, mut pointers: Vec<String>) {
     for (parent, last) in pointers.iter().filter_map(|pointer| pointer.rsplit_once('/')) {
         match (document.pointer_mut(parent), last.parse()) {
             (Some(Value::Array(values)), Ok(at)) if at < values.len() => drop(values.remove(at)),
-            (Some(Value::Object(entries)), _) => drop(entries.shift_remove(&last.replace("~1", "/").replace("~0", "~"))),
+            (Some(Value::Object(entries)), _) => {
+                drop(entries.shift_remove(&last.replace("~1", "/").replace("~0", "~")))
+            }
             _ => {}
         }
     }
@@ -110,12 +129,18 @@ pub fn apply(overlay: &Value, document: &mut Value) -> Result<Vec<String>, Strin
     let (mut warnings, mut added) = (validate(overlay)?, 0);
     for (number, action) in (1..).zip(items(&overlay["actions"])) {
         let target = action["target"].as_str().unwrap_or_default();
-        let pointers = Vec::from_iter(json_path(target)?.query_located(document).locations().map(|at| at.to_json_pointer()));
+        let pointers = Vec::from_iter(
+            json_path(target)?.query_located(document).locations().map(|at| at.to_json_pointer()),
+        );
         if pointers.is_empty() {
             warnings.push(format!("action {number} matches nothing: {target}"));
         }
         let copied = action["copy"].as_str().map(|source| {
-            json_path(source)?.query(document).exactly_one().cloned().map_err(|_| format!("`copy` of action {number} must match exactly one value"))
+            json_path(source)?
+                .query(document)
+                .exactly_one()
+                .cloned()
+                .map_err(|_| format!("`copy` of action {number} must match exactly one value"))
         });
         let copied = copied.transpose()?;
         match copied.as_ref().or(action.get("update")) {
@@ -124,7 +149,9 @@ pub fn apply(overlay: &Value, document: &mut Value) -> Result<Vec<String>, Strin
             Some(update) => {
                 let (size, depth) = measure(update);
                 added += size * pointers.len();
-                if added > MAX_ADDED_VALUES || pointers.iter().any(|pointer| pointer.matches('/').count() + depth > 128) {
+                if added > MAX_ADDED_VALUES
+                    || pointers.iter().any(|pointer| pointer.matches('/').count() + depth > 128)
+                {
                     return Err(format!("action {number} makes the description too large or too deep"));
                 }
                 for pointer in pointers {
@@ -167,7 +194,9 @@ mod tests {
             apply(&read(set.join("overlay.yaml")), &mut document).unwrap();
             assert_eq!(document, read(set.join("output.yaml")), "{set:?}");
         }
-        for (folder, is_valid) in [("v1.0/pass", true), ("v1.1/pass", true), ("v1.0/fail", false), ("v1.1/fail", false)] {
+        for (folder, is_valid) in
+            [("v1.0/pass", true), ("v1.1/pass", true), ("v1.0/fail", false), ("v1.1/fail", false)]
+        {
             for file in official(&format!("tests/{folder}")) {
                 assert_eq!(validate(&read(file.clone())).is_ok(), is_valid, "{file:?}");
             }
@@ -182,7 +211,10 @@ mod tests {
             {"target": "$.x-a.200", "update": 2},
             {"target": "$.to", "copy": "$['x-a']"},
         ]);
-        assert_eq!(apply(&json!({"overlay": "1.1.0", "actions": actions}), &mut document).unwrap(), ["it has no `info`"]);
+        assert_eq!(
+            apply(&json!({"overlay": "1.1.0", "actions": actions}), &mut document).unwrap(),
+            ["it has no `info`"]
+        );
         assert_eq!(document, json!({"list": [0, 1, 11], "x-a": {"200": 2}, "to": {"200": 2}}));
     }
 }

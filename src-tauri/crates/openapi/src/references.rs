@@ -33,11 +33,17 @@ pub fn bundle(root: &mut Value, address: &Url, may_fetch: bool, reader: Reader) 
     let mut next = 0;
     while let Some(base) = addresses.get(next).cloned() {
         if next > 0 {
-            files.push(document::read(&base, reader).map_err(|error| warnings.push(error.message)).unwrap_or_default());
+            files.push(
+                document::read(&base, reader)
+                    .map_err(|error| warnings.push(error.message))
+                    .unwrap_or_default(),
+            );
         }
         each_reference(files.last_mut().unwrap_or(root), &mut |reference| {
             let (file, pointer) = reference.split_once('#').unwrap_or((reference, ""));
-            let Some(target) = (next > 0 || !file.is_empty()).then(|| base.join(file).ok()).flatten() else { return };
+            let Some(target) = (next > 0 || !file.is_empty()).then(|| base.join(file).ok()).flatten() else {
+                return;
+            };
             let known = addresses.iter().position(|known| *known == target);
             let refusal = match target.scheme() {
                 _ if known.is_some() => None,
@@ -49,7 +55,8 @@ pub fn bundle(root: &mut Value, address: &Url, may_fetch: bool, reader: Reader) 
             };
             if let Some(why) = refusal {
                 let warning = format!("The $ref to {} is not followed: {why}", clip(file, 200));
-                return warnings.extend((warnings.len() < 20 && !warnings.contains(&warning)).then_some(warning));
+                return warnings
+                    .extend((warnings.len() < 20 && !warnings.contains(&warning)).then_some(warning));
             }
             *reference = match known.unwrap_or(addresses.len()) {
                 0 => format!("#{pointer}"),
@@ -73,7 +80,8 @@ pub fn target<'a>(reference: &str, root: &'a Value) -> Option<&'a Value> {
 pub fn followed<'a>(mut value: &'a Value, root: &'a Value) -> Result<&'a Value, String> {
     for _ in 0..MAX_HOPS {
         let Some(reference) = value["$ref"].as_str() else { return Ok(value) };
-        value = target(reference, root).ok_or_else(|| format!("its $ref {} leads nowhere", clip(reference, 200)))?;
+        value = target(reference, root)
+            .ok_or_else(|| format!("its $ref {} leads nowhere", clip(reference, 200)))?;
     }
     Err("its $ref leads in a circle".into())
 }

@@ -26,33 +26,63 @@ pub struct Request {
 }
 
 impl Request {
-    pub(crate) async fn build(operation: &Operation, base: &Url, arguments: &Map<String, Value>, extra: &Extra) -> Result<Self> {
+    pub(crate) async fn build(
+        operation: &Operation,
+        base: &Url,
+        arguments: &Map<String, Value>,
+        extra: &Extra,
+    ) -> Result<Self> {
         let given = |name: &str| arguments.get(name).filter(|value| !value.is_null());
         // A fragment only tells two entries of `paths` apart.
         let mut template = operation.path.split('#').next().unwrap_or_default().to_owned();
         let mut others = Vec::new();
         for parameter in &operation.parameters {
-            let value = given(&parameter.argument).map(|value| if parameter.is_json { value.to_string().into() } else { value.clone() });
+            let value = given(&parameter.argument)
+                .map(|value| if parameter.is_json { value.to_string().into() } else { value.clone() });
             match (parameter.location, value) {
                 (Location::Path, Some(value)) if value != "" && value != json!([]) && value != json!({}) => {
-                    template = template.replace(&format!("{{{}}}", parameter.name), &path_text(&parameter.name, &value, parameter.style));
+                    template = template.replace(
+                        &format!("{{{}}}", parameter.name),
+                        &path_text(&parameter.name, &value, parameter.style),
+                    );
                 }
                 (Location::Path, _) => {
-                    return Err(Error::new(ErrorCode::MissingParameters, format!("{} is a part of the path, and cannot be empty", parameter.argument)));
+                    return Err(Error::new(
+                        ErrorCode::MissingParameters,
+                        format!("{} is a part of the path, and cannot be empty", parameter.argument),
+                    ));
                 }
-                (location, value) => others.extend(value.map(|value| (location, &parameter.name, value, parameter.style))),
+                (location, value) => {
+                    others.extend(value.map(|value| (location, &parameter.name, value, parameter.style)))
+                }
             }
         }
         let (path, fixed_query) = template.split_once('?').unwrap_or((&template, ""));
         if path.split('/').any(|segment| segment == "." || segment == "..") {
-            return Err(Error::invalid("A value in the path cannot be . or .., which would name another operation"));
+            return Err(Error::invalid(
+                "A value in the path cannot be . or .., which would name another operation",
+            ));
         }
         let mut url = base.clone();
-        url.set_path(&format!("{}/{}", base.path().trim_end_matches('/'), path.strip_prefix('/').unwrap_or(path)));
+        url.set_path(&format!(
+            "{}/{}",
+            base.path().trim_end_matches('/'),
+            path.strip_prefix('/').unwrap_or(path)
+        ));
         let method = operation.method.parse().map_err(Error::internal)?;
         let mut request = Self { method, url, headers: HeaderMap::new(), body: None };
-        let is_overridden = |pair: &&str| others.iter().any(|(place, name, ..)| *place == Location::Query && pair.split('=').next() == Some(name));
-        request.extend_query(fixed_query.split('&').filter(|pair| !pair.is_empty() && !is_overridden(pair)).map(String::from).collect());
+        let is_overridden = |pair: &&str| {
+            others
+                .iter()
+                .any(|(place, name, ..)| *place == Location::Query && pair.split('=').next() == Some(name))
+        };
+        request.extend_query(
+            fixed_query
+                .split('&')
+                .filter(|pair| !pair.is_empty() && !is_overridden(pair))
+                .map(String::from)
+                .collect(),
+        );
         if operation.accepts_json {
             request.set_header("accept", "application/json, */*;q=0.8")?;
         }
@@ -65,23 +95,37 @@ impl Request {
 
         let (names, unstated) = (&operation.others, Body::unstated());
         let stated = operation.body.as_ref().unwrap_or(&unstated);
-        let fields = Map::from_iter(names.fields.iter().filter_map(|(argument, field)| Some((field.clone(), arguments.get(argument)?.clone()))));
+        let fields = Map::from_iter(
+            names
+                .fields
+                .iter()
+                .filter_map(|(argument, field)| Some((field.clone(), arguments.get(argument)?.clone()))),
+        );
         let whole = operation.body_argument().or(extra.content_type.as_ref().map(|_| "body")).and_then(given);
         let body = match (whole, fields.is_empty()) {
             (Some(whole), true) => Some(whole.clone()),
             (Some(Value::Object(whole)), false) => Some(whole.clone().into_iter().chain(fields).collect()),
-            (Some(_), false) => return Err(Error::invalid(format!("Pass either {} or the body's fields", names.whole_body))),
+            (Some(_), false) => {
+                return Err(Error::invalid(format!("Pass either {} or the body's fields", names.whole_body)));
+            }
             (None, is_empty) => (stated.required || !is_empty).then(|| fields.into()),
         };
         match body {
             Some(body) => {
-                let chosen = extra.content_type.as_deref().filter(|stated| !stated.is_empty()).or(given(&names.content_type).and_then(Value::as_str));
-                let (bytes, content_type) = stated.encode(&body, chosen.unwrap_or(&stated.media_types[0])).await?;
+                let chosen = extra
+                    .content_type
+                    .as_deref()
+                    .filter(|stated| !stated.is_empty())
+                    .or(given(&names.content_type).and_then(Value::as_str));
+                let (bytes, content_type) =
+                    stated.encode(&body, chosen.unwrap_or(&stated.media_types[0])).await?;
                 request.set_header("content-type", &content_type)?;
                 request.body = Some(bytes);
             }
             // Some servers answer 411 without it.
-            None if ["POST", "PUT", "PATCH"].contains(&operation.method.as_str()) => request.set_header("content-length", "0")?,
+            None if ["POST", "PUT", "PATCH"].contains(&operation.method.as_str()) => {
+                request.set_header("content-length", "0")?
+            }
             None => {}
         }
         Ok(request)
@@ -94,12 +138,22 @@ impl Request {
 
     pub(crate) fn set_header(&mut self, name: &str, value: &str) -> Result<()> {
         let header = HeaderName::try_from(name).ok().zip(HeaderValue::from_bytes(value.as_bytes()).ok());
-        let (name, value) = header.ok_or_else(|| Error::invalid(format!("The header {name} holds a character that HTTP forbids, such as a line break")))?;
+        let (name, value) = header.ok_or_else(|| {
+            Error::invalid(format!(
+                "The header {name} holds a character that HTTP forbids, such as a line break"
+            ))
+        })?;
         self.headers.insert(name, value);
         Ok(())
     }
 
-    pub(crate) fn add(&mut self, location: Location, name: &str, value: &Value, style: Option<Style>) -> Result<()> {
+    pub(crate) fn add(
+        &mut self,
+        location: Location,
+        name: &str,
+        value: &Value,
+        style: Option<Style>,
+    ) -> Result<()> {
         let style = |default| style.unwrap_or(Style::stated(&Value::Null, default));
         match location {
             Location::Header => return self.set_header(name, &header_text(value, style("simple"))),
@@ -115,12 +169,17 @@ impl Request {
     }
 
     pub fn to_json(&self) -> Value {
-        let body = self.body.as_ref().map(|bytes| serde_json::from_slice(bytes).unwrap_or_else(|_| Value::from(String::from_utf8_lossy(bytes))));
+        let body = self.body.as_ref().map(|bytes| {
+            serde_json::from_slice(bytes).unwrap_or_else(|_| Value::from(String::from_utf8_lossy(bytes)))
+        });
         json!({"method": self.method.as_str(), "url": self.url.as_str(), "headers": headers_to_json(&self.headers), "body": body})
     }
 }
 
 pub fn headers_to_json(headers: &HeaderMap) -> Value {
-    let joined = |name| Vec::from_iter(headers.get_all(name).iter().map(|value| String::from_utf8_lossy(value.as_bytes()))).join(", ");
+    let joined = |name| {
+        Vec::from_iter(headers.get_all(name).iter().map(|value| String::from_utf8_lossy(value.as_bytes())))
+            .join(", ")
+    };
     headers.keys().map(|name| (name.as_str(), joined(name))).collect()
 }

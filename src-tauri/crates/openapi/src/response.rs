@@ -22,16 +22,22 @@ pub struct Response {
 }
 
 fn decode(bytes: Vec<u8>, content_type: &str) -> String {
-    let label = content_type.split(';').find_map(|part| part.trim().strip_prefix("charset=")).unwrap_or("utf-8");
-    let encoding = encoding_rs::Encoding::for_label(label.trim_matches('"').as_bytes()).unwrap_or(encoding_rs::UTF_8);
+    let label =
+        content_type.split(';').find_map(|part| part.trim().strip_prefix("charset=")).unwrap_or("utf-8");
+    let encoding =
+        encoding_rs::Encoding::for_label(label.trim_matches('"').as_bytes()).unwrap_or(encoding_rs::UTF_8);
     let ((text, _, is_damaged), essence) = (encoding.decode(&bytes), essence(content_type));
     let kind = essence.split('/').next().unwrap_or_default();
     let may_be_json = is_json(content_type) || text.trim_start().starts_with(['{', '[']);
     match kind {
         _ if bytes.is_empty() => "null".into(),
-        "image" | "audio" if !essence.ends_with("+xml") => json!({"type": kind, "data": STANDARD.encode(&bytes), "mimeType": essence}).to_string(),
+        "image" | "audio" if !essence.ends_with("+xml") => {
+            json!({"type": kind, "data": STANDARD.encode(&bytes), "mimeType": essence}).to_string()
+        }
         _ if may_be_json && serde_json::from_str::<IgnoredAny>(&text).is_ok() => text.trim().into(),
-        _ if is_damaged && kind != "text" => json!({"base64": STANDARD.encode(&bytes), "content_type": essence}).to_string(),
+        _ if is_damaged && kind != "text" => {
+            json!({"base64": STANDARD.encode(&bytes), "content_type": essence}).to_string()
+        }
         _ => Value::from(text).to_string(),
     }
 }
@@ -42,7 +48,11 @@ fn redact(value: &mut Value, path: &[&str], whole_path: &[&str]) {
         Value::Array(values) => values.iter_mut().for_each(|each| redact(each, path, whole_path)),
         Value::Object(entries) => {
             for (key, entry) in entries {
-                for rest in [path, whole_path].into_iter().filter_map(|path| path.strip_prefix(&[key.as_str()])).take(1) {
+                for rest in [path, whole_path]
+                    .into_iter()
+                    .filter_map(|path| path.strip_prefix(&[key.as_str()]))
+                    .take(1)
+                {
                     if rest.is_empty() { *entry = "[REDACTED]".into() } else { redact(entry, rest, &[]) }
                 }
                 if !whole_path.is_empty() {
@@ -56,13 +66,16 @@ fn redact(value: &mut Value, path: &[&str], whole_path: &[&str]) {
 
 impl Response {
     pub(crate) fn new(operation: &Operation, status: u16, headers: HeaderMap, bytes: Vec<u8>) -> Self {
-        let content_type = headers.get("content-type").and_then(|value| value.to_str().ok()).unwrap_or_default();
+        let content_type =
+            headers.get("content-type").and_then(|value| value.to_str().ok()).unwrap_or_default();
         let mut response = Self { status, json: decode(bytes, &content_type.to_lowercase()), headers };
         let redactions = Vec::from_iter(strings(&operation.output["redactions"]));
         if !redactions.is_empty() {
             let mut value = response.value();
             for redaction in redactions {
-                let path = Vec::from_iter(redaction.split(['.', '/', '[', ']']).filter(|part| !["", "$", "*"].contains(part)));
+                let path = Vec::from_iter(
+                    redaction.split(['.', '/', '[', ']']).filter(|part| !["", "$", "*"].contains(part)),
+                );
                 redact(&mut value, &path, &path);
             }
             response.json = value.to_string();
@@ -77,7 +90,13 @@ impl Response {
     /// `{status, headers, body, url}` as JSON text. A session cookie is a secret.
     pub fn whole(mut self, url: &str) -> String {
         self.headers.remove("set-cookie");
-        format!(r#"{{"status":{},"headers":{},"body":{},"url":{}}}"#, self.status, headers_to_json(&self.headers), self.json, json!(url))
+        format!(
+            r#"{{"status":{},"headers":{},"body":{},"url":{}}}"#,
+            self.status,
+            headers_to_json(&self.headers),
+            self.json,
+            json!(url)
+        )
     }
 
     pub fn failure(&self, operation: &Operation) -> Option<Error> {
@@ -87,15 +106,26 @@ impl Response {
             429 | 502..=504 => ErrorCode::Unavailable,
             _ => ErrorCode::ToolFailed,
         };
-        let body = if self.json.len() > MAX_ERROR_BYTES { clip(&self.json, MAX_ERROR_BYTES).into() } else { self.value() };
+        let body = if self.json.len() > MAX_ERROR_BYTES {
+            clip(&self.json, MAX_ERROR_BYTES).into()
+        } else {
+            self.value()
+        };
         let mut details = json!({"status": self.status, "body": body});
         for name in ["location", "retry-after"] {
             if let Some(value) = self.headers.get(name).and_then(|value| value.to_str().ok()) {
                 details[name.replace('-', "_")] = value.into();
             }
         }
-        let reason = reqwest::StatusCode::from_u16(self.status).ok().and_then(|status| status.canonical_reason());
-        let message = format!("{} {} answered HTTP {} {}", operation.method, operation.path, self.status, reason.unwrap_or_default());
+        let reason =
+            reqwest::StatusCode::from_u16(self.status).ok().and_then(|status| status.canonical_reason());
+        let message = format!(
+            "{} {} answered HTTP {} {}",
+            operation.method,
+            operation.path,
+            self.status,
+            reason.unwrap_or_default()
+        );
         Some(Error::new(code, message.trim()).details(details))
     }
 
@@ -103,11 +133,20 @@ impl Response {
     pub fn next_cursor(&self, operation: &Operation) -> Option<Value> {
         let (body, name) = (self.value(), operation.pagination["cursorParam"].as_str()?);
         if let Some(field) = operation.pagination["cursorField"].as_str() {
-            return Some(field.split('.').fold(&body, |value, key| &value[key]).clone()).filter(|cursor| !cursor.is_null() && cursor != "");
+            return Some(field.split('.').fold(&body, |value, key| &value[key]).clone())
+                .filter(|cursor| !cursor.is_null() && cursor != "");
         }
         let levels = Vec::from_iter([&body].into_iter().chain(crate::entries(&body).map(|(_, inner)| inner)));
-        let at = |key: String| levels.iter().flat_map(|level| crate::entries(level)).find(|(own, _)| pegboard_api::text::fold(own) == pegboard_api::text::fold(&key));
-        let (_, cursor) = [format!("next{name}"), "nextcursor".into(), "nextpagetoken".into(), name.into()].into_iter().find_map(at)?;
-        Some(cursor.clone()).filter(|cursor| cursor.is_number() || cursor.as_str().is_some_and(|text| !text.is_empty()))
+        let at = |key: String| {
+            levels
+                .iter()
+                .flat_map(|level| crate::entries(level))
+                .find(|(own, _)| pegboard_api::text::fold(own) == pegboard_api::text::fold(&key))
+        };
+        let (_, cursor) = [format!("next{name}"), "nextcursor".into(), "nextpagetoken".into(), name.into()]
+            .into_iter()
+            .find_map(at)?;
+        Some(cursor.clone())
+            .filter(|cursor| cursor.is_number() || cursor.as_str().is_some_and(|text| !text.is_empty()))
     }
 }

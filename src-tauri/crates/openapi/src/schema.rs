@@ -25,7 +25,9 @@ pub fn simplify(schema: &Value, root: &Value) -> Value {
 
 /// A text, or `{content or base64, filename, content_type}`.
 pub fn file() -> Value {
-    let parts = Value::from_iter(["content", "base64", "filename", "content_type"].map(|key| (key, json!({"type": "string"}))));
+    let parts = Value::from_iter(
+        ["content", "base64", "filename", "content_type"].map(|key| (key, json!({"type": "string"}))),
+    );
     json!({"format": "binary", "anyOf": [{"type": "string"}, {"type": "object", "properties": parts}]})
 }
 
@@ -59,7 +61,8 @@ impl<'a> Inliner<'a> {
         self.open.push(schema);
         if let Some(below) = depth.checked_sub(1) {
             if schema["properties"].is_object() {
-                let properties = entries(&schema["properties"]).map(|(name, each)| Some((name.clone(), self.inline(each, below)?)));
+                let properties = entries(&schema["properties"])
+                    .map(|(name, each)| Some((name.clone(), self.inline(each, below)?)));
                 plain.insert("properties".into(), properties.collect::<Option<Map<_, _>>>()?.into());
             }
             for key in ["items", "additionalProperties"].into_iter().filter(|key| schema[key].is_object()) {
@@ -92,18 +95,26 @@ fn own_keywords(schema: &Value) -> Map<String, Value> {
         let kept = match (key.as_str(), value) {
             ("description", Value::String(text)) => clip(text.trim(), 1000).into(),
             ("type", Value::String(name)) if TYPES.contains(&name.as_str()) => value.clone(),
-            ("type", Value::Array(names)) if !names.is_empty() && names.iter().all(|name| TYPES.iter().any(|known| name == known)) => value.clone(),
+            ("type", Value::Array(names))
+                if !names.is_empty() && names.iter().all(|name| TYPES.iter().any(|known| name == known)) =>
+            {
+                value.clone()
+            }
             ("enum", Value::Array(values)) if (1..=MAX_ENUM_VALUES).contains(&values.len()) => value.clone(),
             ("required", Value::Array(_)) => strings(value).collect(),
             ("minimum" | "maximum", Value::Number(_)) | ("format", Value::String(_)) => value.clone(),
             ("minLength" | "maxLength" | "minItems" | "maxItems", _) if value.is_u64() => value.clone(),
-            ("readOnly" | "deprecated" | "additionalProperties", Value::Bool(true)) | ("const", _) => value.clone(),
+            ("readOnly" | "deprecated" | "additionalProperties", Value::Bool(true)) | ("const", _) => {
+                value.clone()
+            }
             ("default", _) if value.to_string().len() < 500 => value.clone(),
             _ => continue,
         };
         plain.insert(key.clone(), kept);
     }
-    let is_raw = schema["contentMediaType"].is_string() && schema["contentEncoding"].is_null() && schema["type"].is_null();
+    let is_raw = schema["contentMediaType"].is_string()
+        && schema["contentEncoding"].is_null()
+        && schema["type"].is_null();
     if is_file(schema) || schema["type"] == "file" || is_raw {
         plain.retain(|key, _| key == "description");
         combine(&mut plain, file());
@@ -112,17 +123,26 @@ fn own_keywords(schema: &Value) -> Map<String, Value> {
 }
 
 fn finished(mut schema: Value, is_nullable: bool) -> Value {
-    let server_set = Vec::from_iter(entries(&schema["properties"]).filter(|(_, each)| each["readOnly"] == true).map(|(name, _)| json!(name)));
+    let server_set = Vec::from_iter(
+        entries(&schema["properties"])
+            .filter(|(_, each)| each["readOnly"] == true)
+            .map(|(name, _)| json!(name)),
+    );
     if let Some(Value::Array(required)) = schema.get_mut("required") {
         required.retain(|name| !server_set.contains(name));
     }
     let is_text = schema["type"] == "string";
     if let Some(Value::Array(values)) = schema.get_mut("enum") {
         // YAML reads the `1` and `true` of a list of strings as other types.
-        values.iter_mut().filter(|value| is_text && !value.is_null()).for_each(|value| *value = crate::text(value).into());
+        values
+            .iter_mut()
+            .filter(|value| is_text && !value.is_null())
+            .for_each(|value| *value = crate::text(value).into());
         values.extend((is_nullable && !values.contains(&Value::Null)).then_some(Value::Null));
     }
-    if let Some(kind @ Value::String(_)) = schema.get_mut("type").filter(|kind| is_nullable && **kind != "null") {
+    if let Some(kind @ Value::String(_)) =
+        schema.get_mut("type").filter(|kind| is_nullable && **kind != "null")
+    {
         *kind = json!([kind, "null"]);
     }
     schema

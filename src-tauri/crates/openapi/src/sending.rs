@@ -36,7 +36,14 @@ type Schemes<'a> = Vec<(&'a String, &'a Scheme, &'a Credential, String)>;
 impl Connection {
     pub fn has_settings_of(&self, other: &Self) -> bool {
         (&self.id, &self.base_url, &self.variables, &self.headers, &self.credentials, self.timeout)
-            == (&other.id, &other.base_url, &other.variables, &other.headers, &other.credentials, other.timeout)
+            == (
+                &other.id,
+                &other.base_url,
+                &other.variables,
+                &other.headers,
+                &other.credentials,
+                other.timeout,
+            )
     }
 
     fn misconfigured(&self, cause: impl std::fmt::Display) -> Error {
@@ -47,28 +54,47 @@ impl Connection {
     fn first_server(&self, description: &Description, servers: &Value) -> Option<Url> {
         let filled = |server: &Value| {
             let template = text(&server["url"]);
-            let value = |name: &str| self.variables.get(name).cloned().unwrap_or_else(|| text(&server["variables"][name]["default"]));
-            placeholders(&template).fold(template.clone(), |url, name| url.replace(&format!("{{{name}}}"), &value(name)))
+            let value = |name: &str| {
+                self.variables
+                    .get(name)
+                    .cloned()
+                    .unwrap_or_else(|| text(&server["variables"][name]["default"]))
+            };
+            placeholders(&template)
+                .fold(template.clone(), |url, name| url.replace(&format!("{{{name}}}"), &value(name)))
         };
-        let mut urls = items(servers).iter().filter_map(|server| description.address.join(&filled(server)).ok());
+        let mut urls =
+            items(servers).iter().filter_map(|server| description.address.join(&filled(server)).ok());
         urls.find(|url| matches!(url.scheme(), "http" | "https"))
     }
 
     pub fn base(&self, description: &Description) -> Result<Url> {
         let Some(stated) = &self.base_url else {
-            let missing = || self.misconfigured("its description names no host").hint(format!("Set services.{}.base_url.", self.id));
+            let missing = || {
+                self.misconfigured("its description names no host")
+                    .hint(format!("Set services.{}.base_url.", self.id))
+            };
             return self.first_server(description, &description.servers).ok_or_else(missing);
         };
-        let mut url = parse_url(stated).map_err(|_| self.misconfigured("its base_url must start with http:// or https://"))?;
+        let mut url = parse_url(stated)
+            .map_err(|_| self.misconfigured("its base_url must start with http:// or https://"))?;
         // A host alone, written without a slash, stands in for the description's host only.
         if url.path() == "/" && !stated.trim().ends_with('/') {
-            let relative = description.servers[0]["url"].as_str().filter(|path| path.starts_with('/') && !path.starts_with("//") && !path.contains('{'));
+            let relative = description.servers[0]["url"]
+                .as_str()
+                .filter(|path| path.starts_with('/') && !path.starts_with("//") && !path.contains('{'));
             url.set_path(relative.unwrap_or_default());
         }
         Ok(url)
     }
 
-    pub async fn prepare(&self, description: &Description, operation: &Operation, arguments: &Map<String, Value>, extra: &Extra) -> Result<Request> {
+    pub async fn prepare(
+        &self,
+        description: &Description,
+        operation: &Operation,
+        arguments: &Map<String, Value>,
+        extra: &Extra,
+    ) -> Result<Request> {
         let own = self.first_server(description, &operation.servers).filter(|_| self.base_url.is_none());
         Request::build(operation, &own.map_or_else(|| self.base(description), Ok)?, arguments, extra).await
     }
@@ -77,11 +103,20 @@ impl Connection {
     fn schemes<'a>(&'a self, description: &'a Description, operation: &Operation) -> Schemes<'a> {
         let usable = |name: &String, scopes: &[String]| {
             let (name, credential) = self.credentials.get_key_value(name)?;
-            Some((name, description.schemes.get(name)?, credential, credential.scopes.as_deref().unwrap_or(scopes).join(" ")))
+            Some((
+                name,
+                description.schemes.get(name)?,
+                credential,
+                credential.scopes.as_deref().unwrap_or(scopes).join(" "),
+            ))
         };
-        let Some(choices) = &operation.security else { return self.credentials.keys().filter_map(|name| usable(name, &[])).collect() };
+        let Some(choices) = &operation.security else {
+            return self.credentials.keys().filter_map(|name| usable(name, &[])).collect();
+        };
         let mut complete = choices.iter().filter(|choice| !choice.is_empty());
-        complete.find_map(|choice| choice.iter().map(|(name, scopes)| usable(name, scopes)).collect()).unwrap_or_default()
+        complete
+            .find_map(|choice| choice.iter().map(|(name, scopes)| usable(name, scopes)).collect())
+            .unwrap_or_default()
     }
 
     /// Without `keep_secret` nothing is fetched, and each secret is shown as `***`.
@@ -92,15 +127,23 @@ impl Connection {
         mut request: Request,
         keep_secret: Option<&(dyn Fn(&str) + Sync)>,
     ) -> Result<Request> {
-        let Some(base) = self.base(description).ok().filter(|base| base.origin() == request.url.origin()) else { return Ok(request) };
+        let Some(base) = self.base(description).ok().filter(|base| base.origin() == request.url.origin())
+        else {
+            return Ok(request);
+        };
         for (name, value) in &self.headers {
             request.set_header(name, value.trim())?;
         }
         for (name, scheme, credential, scope) in self.schemes(description, operation) {
             let mut credential = credential.clone();
             if let (Scheme::OAuth(stated), None, Some(_)) = (scheme, &credential.token, keep_secret) {
-                let url = credential.token_url.as_ref().or(stated.as_ref()).and_then(|url| base.join(url).ok());
-                let url = url.ok_or_else(|| self.misconfigured(format!("auth.{name} needs a `token`, or a `token_url` for its client")))?;
+                let url =
+                    credential.token_url.as_ref().or(stated.as_ref()).and_then(|url| base.join(url).ok());
+                let url = url.ok_or_else(|| {
+                    self.misconfigured(format!(
+                        "auth.{name} needs a `token`, or a `token_url` for its client"
+                    ))
+                })?;
                 let (mut tokens, key) = (self.tokens.lock().await, (name.clone(), scope));
                 if tokens.get(&key).is_none_or(|(_, until)| *until <= Instant::now()) {
                     tokens.insert(key.clone(), fetch_token(&url, &credential, &key.1).await?);
@@ -119,17 +162,31 @@ impl Connection {
     }
 
     async fn exchange(&self, operation: &Operation, request: Request) -> Result<Response> {
-        let build = || client_builder(&request.url).redirect(reqwest::redirect::Policy::none()).build().map_err(Error::internal);
+        let build = || {
+            client_builder(&request.url)
+                .redirect(reqwest::redirect::Policy::none())
+                .build()
+                .map_err(Error::internal)
+        };
         // An operation's own server may be on the other side of the proxy.
         let client = match self.client.get().filter(|_| operation.servers.is_null()) {
             Some(client) => client.clone(),
-            None => build().inspect(|client| _ = operation.servers.is_null().then(|| self.client.set(client.clone())))?,
+            None => build()
+                .inspect(|client| _ = operation.servers.is_null().then(|| self.client.set(client.clone())))?,
         };
         let outgoing = client.request(request.method, request.url).headers(request.headers);
-        let response = request.body.into_iter().fold(outgoing, reqwest::RequestBuilder::body).send().await.map_err(|error| {
-            let outcome = if error.is_connect() { "cannot be reached" } else { "broke off the call, so its outcome is unknown" };
-            Error::unavailable(format!("The service {} {outcome}: {}", self.id, explain(&error))).hint(format!("Check the network and services.{}.base_url.", self.id))
-        })?;
+        let response =
+            request.body.into_iter().fold(outgoing, reqwest::RequestBuilder::body).send().await.map_err(
+                |error| {
+                    let outcome = if error.is_connect() {
+                        "cannot be reached"
+                    } else {
+                        "broke off the call, so its outcome is unknown"
+                    };
+                    Error::unavailable(format!("The service {} {outcome}: {}", self.id, explain(&error)))
+                        .hint(format!("Check the network and services.{}.base_url.", self.id))
+                },
+            )?;
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
         Ok(Response::new(operation, status, headers, read_body(response, MAX_REPLY_BYTES).await?))
     }
@@ -145,22 +202,42 @@ impl Connection {
     ) -> Result<Response> {
         let stated = operation.retry.as_bool().or(operation.retry["recommended"].as_bool());
         let attempts = operation.retry["maxAttempts"].as_u64().unwrap_or(3).clamp(1, 10) as u32;
-        let allowed_retries = if stated.or(operation.safety.idempotent) == Some(true) { attempts - 1 } else { 0 };
-        let (deadline, mut retries, mut redirects, mut has_renewed) = (Instant::now() + self.timeout, 0, 0, false);
+        let allowed_retries =
+            if stated.or(operation.safety.idempotent) == Some(true) { attempts - 1 } else { 0 };
+        let (deadline, mut retries, mut redirects, mut has_renewed) =
+            (Instant::now() + self.timeout, 0, 0, false);
         let work = async {
             loop {
-                let response = self.exchange(operation, self.authenticate(description, operation, request.clone(), Some(keep_secret)).await?).await?;
+                let response = self
+                    .exchange(
+                        operation,
+                        self.authenticate(description, operation, request.clone(), Some(keep_secret)).await?,
+                    )
+                    .await?;
                 let pause = retry_after(&response.headers).unwrap_or(Duration::from_millis(250 << retries));
-                let target = response.headers.get("location").and_then(|target| request.url.join(target.to_str().ok()?).ok());
-                let target = target.filter(|target| follow && redirects < MAX_REDIRECTS && target.origin() == request.url.origin());
+                let target = response
+                    .headers
+                    .get("location")
+                    .and_then(|target| request.url.join(target.to_str().ok()?).ok());
+                let target = target.filter(|target| {
+                    follow && redirects < MAX_REDIRECTS && target.origin() == request.url.origin()
+                });
                 match (response.status, target) {
                     // A call that was refused for its token was not carried out.
-                    (401, _) if !std::mem::replace(&mut has_renewed, true) && !std::mem::take(&mut *self.tokens.lock().await).is_empty() => {}
-                    (429 | 503, _) if retries < allowed_retries && pause <= LONGEST_WAIT && Instant::now() + pause < deadline => {
+                    (401, _)
+                        if !std::mem::replace(&mut has_renewed, true)
+                            && !std::mem::take(&mut *self.tokens.lock().await).is_empty() => {}
+                    (429 | 503, _)
+                        if retries < allowed_retries
+                            && pause <= LONGEST_WAIT
+                            && Instant::now() + pause < deadline =>
+                    {
                         retries += 1;
                         tokio::time::sleep(pause).await;
                     }
-                    (status @ (301..=303 | 307 | 308), Some(target)) if status > 302 || request.method.is_safe() => {
+                    (status @ (301..=303 | 307 | 308), Some(target))
+                        if status > 302 || request.method.is_safe() =>
+                    {
                         if status == 303 {
                             (request.method, request.body) = (reqwest::Method::GET, None);
                             request.headers.remove("content-type");
@@ -172,8 +249,13 @@ impl Connection {
             }
         };
         tokio::time::timeout(self.timeout, work).await.unwrap_or_else(|_| {
-            let message = format!("The service {} did not answer within {} s, so the outcome is unknown", self.id, self.timeout.as_secs_f64());
-            Err(Error::new(ErrorCode::Timeout, message).hint(format!("For slow calls, raise services.{}.timeout.", self.id)))
+            let message = format!(
+                "The service {} did not answer within {} s, so the outcome is unknown",
+                self.id,
+                self.timeout.as_secs_f64()
+            );
+            Err(Error::new(ErrorCode::Timeout, message)
+                .hint(format!("For slow calls, raise services.{}.timeout.", self.id)))
         })
     }
 
@@ -181,8 +263,13 @@ impl Connection {
     pub fn advice_on_refusal(&self, description: &Description, operation: &Operation) -> String {
         let names = Vec::from_iter(description.schemes.keys().map(String::as_str)).join(", ");
         match self.schemes(description, operation).is_empty() {
-            true if names.is_empty() => format!("Its description has no security scheme; the user can set services.{}.headers.", self.id),
-            true => format!("No credentials were sent. The user can set services.{}.auth for: {names}.", self.id),
+            true if names.is_empty() => format!(
+                "Its description has no security scheme; the user can set services.{}.headers.",
+                self.id
+            ),
+            true => {
+                format!("No credentials were sent. The user can set services.{}.auth for: {names}.", self.id)
+            }
             false => format!("The user should check services.{}.auth.", self.id),
         }
     }
@@ -190,9 +277,14 @@ impl Connection {
     /// The status of a GET of the base URL, without credentials.
     pub async fn probe(&self, description: &Description) -> Result<u16> {
         let url = self.base(description)?;
-        let client = client_builder(&url).redirect(reqwest::redirect::Policy::none()).timeout(Duration::from_secs(5)).build();
+        let client = client_builder(&url)
+            .redirect(reqwest::redirect::Policy::none())
+            .timeout(Duration::from_secs(5))
+            .build();
         let response = async { client?.get(url).send().await }.await;
-        response.map(|response| response.status().as_u16()).map_err(|error| Error::unavailable(format!("The service {} cannot be reached: {}", self.id, explain(&error))))
+        response.map(|response| response.status().as_u16()).map_err(|error| {
+            Error::unavailable(format!("The service {} cannot be reached: {}", self.id, explain(&error)))
+        })
     }
 }
 

@@ -8,8 +8,20 @@ use crate::text;
 const ALL_BUT_UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 /// `allowReserved`, but for what would end the value or the query: `&`, `#` and `+`.
 const RESERVED_ALLOWED: &AsciiSet = &ALL_BUT_UNRESERVED
-    .remove(b':').remove(b'/').remove(b'?').remove(b'@').remove(b'!').remove(b'$').remove(b'(').remove(b')')
-    .remove(b'*').remove(b',').remove(b';').remove(b'=').remove(b'[').remove(b']');
+    .remove(b':')
+    .remove(b'/')
+    .remove(b'?')
+    .remove(b'@')
+    .remove(b'!')
+    .remove(b'$')
+    .remove(b'(')
+    .remove(b')')
+    .remove(b'*')
+    .remove(b',')
+    .remove(b';')
+    .remove(b'=')
+    .remove(b'[')
+    .remove(b']');
 
 #[derive(Clone, Copy)]
 pub struct Style {
@@ -28,9 +40,16 @@ impl Style {
             Some("pipes") => ("pipeDelimited", None),
             Some("tsv") => ("tabDelimited", None),
             Some(_) => (default, Some(false)),
-            None => (styles.into_iter().find(|style| object["style"] == *style).unwrap_or(default), object["explode"].as_bool()),
+            None => (
+                styles.into_iter().find(|style| object["style"] == *style).unwrap_or(default),
+                object["explode"].as_bool(),
+            ),
         };
-        Self { name, explode: explode.unwrap_or(name == "form"), allow_reserved: object["allowReserved"] == true }
+        Self {
+            name,
+            explode: explode.unwrap_or(name == "form"),
+            allow_reserved: object["allowReserved"] == true,
+        }
     }
 
     pub fn delimiter(self) -> &'static str {
@@ -55,7 +74,10 @@ pub fn escape(text: &str) -> String {
 fn parts(value: &Value, pair: &str, escape: impl Fn(&str) -> String) -> Vec<String> {
     match value {
         Value::Array(values) => values.iter().map(|value| escape(&text(value))).collect(),
-        Value::Object(entries) => entries.iter().map(|(key, value)| format!("{}{pair}{}", escape(key), escape(&text(value)))).collect(),
+        Value::Object(entries) => entries
+            .iter()
+            .map(|(key, value)| format!("{}{pair}{}", escape(key), escape(&text(value))))
+            .collect(),
         one => vec![escape(&text(one))],
     }
 }
@@ -80,19 +102,27 @@ pub fn header_text(value: &Value, style: Style) -> String {
 
 /// Each is `key=value`, escaped.
 pub fn query_pairs(name: &str, value: &Value, style: Style) -> Vec<String> {
-    let escape_value = |text: &str| utf8_percent_encode(text, if style.allow_reserved { RESERVED_ALLOWED } else { ALL_BUT_UNRESERVED }).to_string();
+    let escape_value = |text: &str| {
+        utf8_percent_encode(text, if style.allow_reserved { RESERVED_ALLOWED } else { ALL_BUT_UNRESERVED })
+            .to_string()
+    };
     let (named, delimiter) = (|part: String| format!("{}={part}", escape(name)), style.encoded_delimiter());
     match value {
         Value::Null => Vec::new(),
-        Value::Array(values) if style.name == "deepObject" => {
-            values.iter().enumerate().flat_map(|(at, each)| query_pairs(&format!("{name}[{at}]"), each, style)).collect()
-        }
-        Value::Object(entries) if style.name == "deepObject" => {
-            entries.iter().flat_map(|(key, each)| query_pairs(&format!("{name}[{key}]"), each, style)).collect()
-        }
+        Value::Array(values) if style.name == "deepObject" => values
+            .iter()
+            .enumerate()
+            .flat_map(|(at, each)| query_pairs(&format!("{name}[{at}]"), each, style))
+            .collect(),
+        Value::Object(entries) if style.name == "deepObject" => entries
+            .iter()
+            .flat_map(|(key, each)| query_pairs(&format!("{name}[{key}]"), each, style))
+            .collect(),
         Value::Object(entries) if style.explode => entries
             .iter()
-            .flat_map(|(key, each)| query_pairs(key, &if each.is_object() { text(each).into() } else { each.clone() }, style))
+            .flat_map(|(key, each)| {
+                query_pairs(key, &if each.is_object() { text(each).into() } else { each.clone() }, style)
+            })
             .collect(),
         _ if style.explode => parts(value, "", escape_value).into_iter().map(named).collect(),
         _ => vec![named(parts(value, &delimiter, escape_value).join(&delimiter))],
@@ -103,11 +133,23 @@ pub fn query_pairs(name: &str, value: &Value, style: Style) -> Vec<String> {
 fn any_text_stays_one_value() {
     let mut random = fastrand::Rng::with_seed(7);
     for _ in 0..2000 {
-        let value: String = (0..random.usize(..8)).map(|_| ["&", "=", "#", "/", "?", "+", " ", "%2F", "é", "\\", "\n", "a"][random.usize(..12)]).collect();
-        let style = Style::stated(&serde_json::json!({"allowReserved": random.bool(), "explode": random.bool()}), "form");
-        let (segment, query) = (path_text("p", &value.as_str().into(), style), query_pairs("q", &value.as_str().into(), style));
+        let value: String = (0..random.usize(..8))
+            .map(|_| ["&", "=", "#", "/", "?", "+", " ", "%2F", "é", "\\", "\n", "a"][random.usize(..12)])
+            .collect();
+        let style = Style::stated(
+            &serde_json::json!({"allowReserved": random.bool(), "explode": random.bool()}),
+            "form",
+        );
+        let (segment, query) =
+            (path_text("p", &value.as_str().into(), style), query_pairs("q", &value.as_str().into(), style));
         let url = url::Url::parse(&format!("http://h/a/{segment}/b?{}", query.join("&"))).unwrap();
-        let segments = url.path_segments().unwrap().map(|each| percent_encoding::percent_decode_str(each).decode_utf8().unwrap());
-        assert!(segments.eq(["a", &value, "b"]) && url.query_pairs().eq([("q".into(), value.as_str().into())]), "{value:?}");
+        let segments = url
+            .path_segments()
+            .unwrap()
+            .map(|each| percent_encoding::percent_decode_str(each).decode_utf8().unwrap());
+        assert!(
+            segments.eq(["a", &value, "b"]) && url.query_pairs().eq([("q".into(), value.as_str().into())]),
+            "{value:?}"
+        );
     }
 }

@@ -15,6 +15,7 @@ const SEARCHED_CHARS: usize = 2000;
 pub enum Record {
     Call(CallRecord),
     Run(RunRecord),
+    Audit(crate::AuditRecord),
 }
 
 #[derive(Default)]
@@ -70,7 +71,7 @@ impl Store {
 
     pub fn forget_history_before(&self, time: i64) -> Result<()> {
         let database = self.database.lock();
-        for table in ["runs", "calls"] {
+        for table in ["runs", "calls", "audit"] {
             database
                 .execute(&format!("DELETE FROM {table} WHERE started_at < ?"), [time])
                 .map_err(storage_error)?;
@@ -129,6 +130,7 @@ fn insert(database: &Connection, records: &[Record]) -> rusqlite::Result<()> {
                 total.duration_us += call.duration_us;
                 total.latencies.add(call.duration_us);
             }
+            Record::Audit(event) => drop(event.insert(database)?),
             Record::Run(run) => {
                 insert_run(database, run)?;
                 let hour = run.started_at / HOUR_MS;

@@ -2,6 +2,7 @@
 //!
 //! Every method blocks. The engine calls them off its async threads.
 
+mod audit;
 mod history;
 mod latency;
 mod lines;
@@ -18,6 +19,7 @@ use std::fs::OpenOptions;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+pub use audit::AuditRecord;
 pub use history::{CallRecord, Record, RunRecord, ToolShare};
 pub use latency::Latencies;
 pub use notes::{Note, NoteChange, NoteFilter};
@@ -28,8 +30,11 @@ use rusqlite::Connection;
 pub use totals::{CallTotals, HOUR_MS, RunTotals};
 
 /// Forward only. A released entry never changes; `user_version` counts those applied.
-const MIGRATIONS: &[&str] =
-    &[include_str!("../migrations/001_initial.sql"), include_str!("../migrations/002_notes.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../migrations/001_initial.sql"),
+    include_str!("../migrations/002_notes.sql"),
+    include_str!("../migrations/003_audit.sql"),
+];
 
 pub struct Store {
     database: Mutex<Connection>,

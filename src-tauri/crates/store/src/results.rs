@@ -37,6 +37,7 @@ pub struct NewResult<'a> {
     pub is_json: bool,
     pub is_external: bool,
     pub client: &'a str,
+    pub profile: Option<&'a str>,
     /// The start of the command that made it.
     pub command: &'a str,
 }
@@ -48,6 +49,8 @@ pub struct StoredResult {
     pub is_external: bool,
     pub size_bytes: u64,
     pub total_lines: u64,
+    /// That of the client whose run made it.
+    pub profile: Option<String>,
     line_index: Vec<u8>,
     file: PathBuf,
 }
@@ -76,7 +79,7 @@ impl StoredResult {
 impl Store {
     pub fn save_result(
         &self,
-        NewResult { text, is_json, is_external, client, command }: NewResult,
+        NewResult { text, is_json, is_external, client, profile, command }: NewResult,
         retention: Retention,
         now: i64,
     ) -> Result<StoredResult> {
@@ -110,11 +113,12 @@ impl Store {
             total_lines as i64,
             client,
             command,
-            line_index
+            line_index,
+            profile
         ];
         self.database
             .lock()
-            .execute("INSERT INTO results VALUES (?, ?, ?, ?, 0, ?, ?, ?, ?, ?)", row)
+            .execute("INSERT INTO results VALUES (?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?)", row)
             .map_err(storage_error)?;
         let written = std::fs::create_dir_all(&self.results_folder)
             .and_then(|()| private_file().create_new(true).open(&file)?.write_all(text.as_bytes()));
@@ -122,11 +126,13 @@ impl Store {
             self.delete_result(&handle).ok();
             return Err(storage_error(error));
         }
-        Ok(StoredResult { handle, is_json, is_external, size_bytes, total_lines, line_index, file })
+        let profile = profile.map(String::from);
+        Ok(StoredResult { handle, is_json, is_external, size_bytes, total_lines, profile, line_index, file })
     }
 
     pub fn result(&self, handle: &str, retention: Retention, now: i64) -> Result<StoredResult> {
-        let find = "SELECT handle, is_json, is_external, size_bytes, total_lines, line_index FROM results
+        let find =
+            "SELECT handle, is_json, is_external, size_bytes, total_lines, line_index, profile FROM results
             WHERE handle = ? AND (pinned OR created_at >= ?)";
         let found =
             self.database.lock().query_row(find, params![handle.trim(), retention.oldest_kept(now)], |row| {
@@ -140,6 +146,7 @@ impl Store {
                     size_bytes,
                     total_lines,
                     line_index: row.get(5)?,
+                    profile: row.get(6)?,
                     file,
                 })
             });

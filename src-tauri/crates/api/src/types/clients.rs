@@ -9,6 +9,8 @@ wire_types! {
         pub installed: bool,
         /// Its file has the `pegboard` entry.
         pub connected: bool,
+        /// The one that its entry asks for.
+        pub profile: Option<String>,
         /// Its other servers that are switched on.
         pub server_count: usize,
         /// Why its file cannot be read.
@@ -61,6 +63,9 @@ wire_types! {
         pub connect: bool,
         /// When connecting: switch off the client's servers that Pegboard has too.
         pub switch_off: bool,
+        /// When connecting: the profile that the client gets.
+        #[serde(default)]
+        pub profile: Option<String>,
     }
 
     pub struct ClientChange {

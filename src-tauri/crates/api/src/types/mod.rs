@@ -7,6 +7,7 @@ macro_rules! wire_types {
 }
 
 mod approvals;
+mod catalog;
 mod clients;
 mod config;
 mod desktop;
@@ -20,6 +21,7 @@ mod stats;
 mod tools;
 
 pub use approvals::*;
+pub use catalog::*;
 pub use clients::*;
 pub use config::*;
 pub use desktop::*;

@@ -33,11 +33,13 @@ wire_types! {
         pub problem: Option<String>,
         /// Those of a Python pack.
         pub files: Vec<String>,
+        /// Its `o://` address, which shows its parents.
+        pub address: String,
     }
 
     #[derive(Copy, Eq)]
     #[serde(rename_all = "snake_case")]
-    pub enum PackKind { BuiltIn, Server, Python }
+    pub enum PackKind { BuiltIn, Server, Python, Service }
 
     /// `link` is where to get it. A key is set with `set_secret`, under `name`.
     pub struct Need { pub kind: NeedKind, pub name: String, pub link: String }
@@ -53,7 +55,7 @@ wire_types! {
     pub struct ToolRow { pub name: String, pub summary: String, pub safety: Safety, pub enabled: bool }
 
     /// What a server says of its tool; null where it says nothing.
-    pub struct Safety { pub read_only: Option<bool>, pub destructive: Option<bool>, pub idempotent: Option<bool> }
+    pub struct Safety { pub read_only: Option<bool>, pub destructive: Option<bool>, pub idempotent: Option<bool>, pub requires_approval: Option<bool> }
 
     pub struct ToolName { pub name: String }
 
@@ -75,6 +77,11 @@ wire_types! {
         pub refusal: Option<String>,
         /// Why each call waits for the user, if it does.
         pub approval: Option<String>,
+        /// What policy calls it.
+        pub id: String,
+        /// An operation's method and path.
+        pub request_line: Option<String>,
+        pub guidance: Option<crate::Guidance>,
     }
 
     pub struct ParameterView {

@@ -125,6 +125,11 @@ impl Connector {
             file: client.user_file().display().to_string(),
             installed: client.is_installed(),
             connected: root.as_ref().is_ok_and(|root| root[client.root_key].get(ENTRY).is_some()),
+            profile: root.as_ref().ok().and_then(|root| {
+                let entry = &root[client.root_key][ENTRY];
+                let mut words = entry["args"].as_array().or(entry["command"].as_array())?.iter();
+                words.find(|word| *word == "--profile").and(words.next())?.as_str().map(String::from)
+            }),
             server_count: all.filter(|(name, entry)| *name != ENTRY && is_on(entry)).count(),
             problem: root.as_ref().err().map(|error| error.message.clone()),
         }

@@ -14,6 +14,8 @@ pub enum Section {
     Servers,
     Snippets,
     Aliases,
+    Services,
+    Profiles,
 }
 
 pub struct Named {
@@ -25,8 +27,10 @@ pub struct Named {
 type Holder = (PathBuf, &'static str);
 
 impl Section {
-    fn key_and_noun(self) -> (&'static str, &'static str) {
+    pub fn key_and_noun(self) -> (&'static str, &'static str) {
         match self {
+            Self::Services => ("services", "a service"),
+            Self::Profiles => ("profiles", "a profile"),
             Self::Servers => ("servers", "a server"),
             Self::Snippets => ("snippets", "a snippet"),
             Self::Aliases => ("alias", "an alias"),

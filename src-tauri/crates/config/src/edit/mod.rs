@@ -1,6 +1,7 @@
 //! Edits that keep comments, order and layout. Each is checked by reading its own output before it is saved.
 
 mod block;
+mod catalog;
 mod change;
 mod entry;
 mod file;
@@ -13,6 +14,7 @@ mod tests;
 
 use std::path::Path;
 
+pub use catalog::{edit_entry, read_entry, set_values, to_profile};
 pub(crate) use file::{read_client_file, write_client_file};
 pub use file::{read_text, replace_text, write_private};
 use pegboard_api::{Error, ErrorCode, Result};
@@ -25,7 +27,7 @@ pub use shortcuts::{edit_alias, edit_snippet, read_snippet, to_snippet};
 
 use crate::Loaded;
 
-fn current(main_file: &Path) -> Result<Loaded> {
+pub(crate) fn current(main_file: &Path) -> Result<Loaded> {
     let loaded = crate::load(main_file);
     match loaded.diagnostics.first().filter(|_| loaded.broken) {
         Some(problem) => {

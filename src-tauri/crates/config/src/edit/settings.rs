@@ -44,6 +44,14 @@ pub fn read_permissions(config: &Config) -> Permissions {
 }
 
 pub fn edit_permissions(main_file: &Path, PermissionsEdit { before, after }: PermissionsEdit) -> Result<()> {
+    if let Some(bad) = after
+        .approval_required
+        .iter()
+        .find(|rule| !before.approval_required.contains(rule) && glob::Pattern::new(rule).is_err())
+    {
+        return Err(pegboard_api::Error::invalid(format!("{bad} is not a glob"))
+            .hint("Write it as pack:tool, with * for any text."));
+    }
     let (now, before, after) =
         (json!(read_permissions(&current(main_file)?.config)), json!(before), json!(after));
     let mut changes = Vec::new();

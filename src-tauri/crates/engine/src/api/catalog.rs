@@ -29,10 +29,8 @@ impl Snapshot {
             description: pack.source.description(),
             kind: pack.source.kind(),
             short_name: pack.short_name.map(String::from),
-            enabled: pack.server.as_ref().map_or_else(
-                || pack.is_ot() || self.config().is_pack_enabled(&pack.name),
-                |server| server.config.enabled,
-            ),
+            enabled: self.is_enabled(pack),
+            address: self.address(pack),
             needs: pack.source.needs(engine),
             problem: pack.source.problem(),
             files: python.iter().flat_map(|own| &own.files).map(|file| file.display().to_string()).collect(),
@@ -71,6 +69,12 @@ impl Snapshot {
             output_schema: tool.definition.output_schema.clone(),
             refusal: self.refusal(tool),
             approval: self.approval_reason(tool),
+            id: tool.ids[0].clone(),
+            request_line: tool
+                .operation
+                .as_ref()
+                .map(|operation| format!("{} {}", operation.method, operation.path)),
+            guidance: self.guidance(tool).cloned(),
         }
     }
 }

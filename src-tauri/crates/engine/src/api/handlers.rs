@@ -1,6 +1,5 @@
 //! Each command of the API.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::join_all;
@@ -12,7 +11,6 @@ use tokio::task::block_in_place;
 use tokio_util::sync::CancellationToken;
 
 use super::{Session, catalog, web};
-use crate::run::{Run, RunEvent};
 use crate::snapshot::checked;
 use crate::{moving_in, snippets, stats};
 
@@ -65,7 +63,7 @@ impl Handler for Session {
 
     async fn reload_config(&self, _: NoParams) -> Result<ReloadReport> {
         let report = block_in_place(|| self.member.engine.reload_with_secrets());
-        self.member.engine.refresh_python_packs().await;
+        self.member.engine.refresh_packs().await;
         Ok(report)
     }
 
@@ -285,6 +283,17 @@ impl Handler for Session {
 
     async fn set_pack_enabled(&self, PackSwitch { name, enabled }: PackSwitch) -> Result<()> {
         let snapshot = self.member.engine.snapshot();
+        if snapshot.config().services.contains_key(&name) {
+            return self.edit_config(|file| {
+                let before = edit::read_entry(&pegboard_config::load(file), EntryKind::Service, &name)?;
+                let mut after = before.clone();
+                after.definition.insert("enabled".into(), enabled.into());
+                edit::edit_entry(
+                    file,
+                    EntryEdit { kind: EntryKind::Service, before: Some(before), after: Some(after) },
+                )
+            });
+        }
         if !snapshot
             .registry
             .packs
@@ -334,6 +343,99 @@ impl Handler for Session {
     async fn fetch_model(&self, _: NoParams) -> Result<()> {
         self.member.engine.start_model_download();
         Ok(())
+    }
+
+    async fn catalog(&self, _: NoParams) -> Result<Value> {
+        Ok(self.quiet_run().catalog().await)
+    }
+
+    async fn tool_schema(&self, ToolName { name }: ToolName) -> Result<Value> {
+        self.quiet_run().tool_schema(&name).await
+    }
+
+    async fn explain_tool(&self, ToolName { name }: ToolName) -> Result<Value> {
+        self.quiet_run().explain_tool(&name).await
+    }
+
+    async fn execute(&self, request: ExecuteRequest) -> Result<Execution> {
+        let (tool, output) = self.followed_run("execute".into()).execute_one(request, false).await?;
+        let fields = tool
+            .operation
+            .as_ref()
+            .and_then(|operation| serde_json::from_value(operation.output["defaultFields"].clone()).ok());
+        Ok(Execution { json: output.json, default_fields: fields.unwrap_or_default() })
+    }
+
+    async fn audit(&self, filter: AuditFilter) -> Result<Vec<AuditEvent>> {
+        self.member.engine.read_audit(&filter)
+    }
+
+    async fn list_services(&self, _: NoParams) -> Result<Vec<ServiceView>> {
+        let registry = &self.member.engine.snapshot().registry;
+        Ok(registry
+            .packs
+            .iter()
+            .filter_map(|pack| Some(registry.service_of(pack)?.view(&pack.call_as)))
+            .collect())
+    }
+
+    async fn read_entry(&self, EntryName { kind, name }: EntryName) -> Result<ConfigEntry> {
+        block_in_place(|| edit::read_entry(&self.as_saved(), kind, &name))
+    }
+
+    async fn edit_entry(&self, change: EntryEdit) -> Result<()> {
+        self.edit_config(|file| edit::edit_entry(file, change))
+    }
+
+    async fn import_catalog(&self, request: CatalogImport) -> Result<CatalogImported> {
+        self.edit_config(|_| moving_in::import_catalog(&self.member.engine.paths, &request))
+    }
+
+    async fn list_profiles(&self, _: NoParams) -> Result<Profiles> {
+        let snapshot = self.member.engine.snapshot();
+        let (config, policy) = (snapshot.config(), &snapshot.config().policy);
+        let blocks_changed_tools = policy.on_tool_change == pegboard_config::OnToolChange::Block;
+        Ok(Profiles {
+            names: config.profiles.keys().cloned().collect(),
+            default: policy.default_profile.clone(),
+            blocks_changed_tools,
+        })
+    }
+
+    async fn set_default_profile(&self, ProfileName { name }: ProfileName) -> Result<()> {
+        let choice = name.clone().map(pegboard_ipc::ProfileChoice::Named).unwrap_or_default();
+        crate::check_profile(self.member.engine.snapshot().config(), &choice)?;
+        self.edit_config(|file| edit::set_values(file, &[(["policy", "default_profile"], json!(name))]))
+    }
+
+    async fn preview_profile(&self, ProfileDraft { definition }: ProfileDraft) -> Result<Vec<ToolVerdict>> {
+        block_in_place(|| Ok(self.verdicts(&edit::to_profile(&definition)?)))
+    }
+
+    async fn list_sessions(&self, _: NoParams) -> Result<Vec<ClientSession>> {
+        Ok(self.sessions())
+    }
+
+    async fn set_session_profile(&self, change: SessionProfile) -> Result<()> {
+        self.give_profile(change)
+    }
+
+    async fn list_tool_changes(&self, _: NoParams) -> Result<Vec<ToolChange>> {
+        let engine = &self.member.engine;
+        if self.member.client.role == Role::Cli {
+            engine.settled().await;
+            join_all(engine.snapshot().registry.packs.iter().map(|pack| pack.settle(DOCTOR_PATIENCE))).await;
+        }
+        block_in_place(|| engine.tool_changes())
+    }
+
+    async fn accept_tool_change(&self, change: ChangeAcceptance) -> Result<()> {
+        block_in_place(|| self.member.engine.accept_change(change))
+    }
+
+    async fn set_blocking_changed_tools(&self, Switch { enabled }: Switch) -> Result<()> {
+        let choice = if enabled { "block" } else { "warn" };
+        self.edit_config(|file| edit::set_values(file, &[(["policy", "on_tool_change"], choice.into())]))
     }
 
     async fn list_snippets(&self, _: NoParams) -> Result<Vec<SnippetView>> {
@@ -388,26 +490,10 @@ impl Handler for Session {
     }
 
     async fn run(&self, RunRequest { command, run_id, max_bytes }: RunRequest) -> Result<RunReport> {
-        let (cancel, events, id) = (CancellationToken::new(), self.progress.clone(), run_id.clone());
+        let (cancel, run) = (CancellationToken::new(), self.followed_run(run_id.clone()));
         self.runs.lock().retain(|_, other| !other.is_cancelled());
         self.runs.lock().insert(run_id, cancel.clone());
         let _marks_it_ended = cancel.drop_guard_ref();
-        let on_event = move |event: RunEvent| {
-            let event = match event {
-                RunEvent::Paused(approval) => EngineEvent::RunPaused { run_id: id.clone(), approval },
-                RunEvent::Progress(tool, pegboard_upstream::Progress { progress, total, message }) => {
-                    EngineEvent::RunProgress {
-                        run_id: id.clone(),
-                        tool: tool.into(),
-                        progress,
-                        total,
-                        message,
-                    }
-                }
-            };
-            events.send(event).ok();
-        };
-        let run = Run::new(&self.member, Arc::new(on_event));
         run.report(&command, run.execute(&command, &cancel).await, max_bytes)
     }
 

@@ -2,6 +2,7 @@
 
 mod catalog;
 mod handlers;
+mod profiles;
 mod support;
 pub mod web;
 
@@ -22,8 +23,15 @@ use tokio_util::sync::CancellationToken;
 use crate::client::Membership;
 
 /// These feed the user's own editors, where a masked secret would be saved over the real one.
-const UNMASKED_COMMANDS: [&str; 6] =
-    ["read_config_files", "read_server", "parse_servers", "list_snippets", "edit_snippet", "preview_snippet"];
+const UNMASKED_COMMANDS: [&str; 7] = [
+    "read_entry",
+    "read_config_files",
+    "read_server",
+    "parse_servers",
+    "list_snippets",
+    "edit_snippet",
+    "preview_snippet",
+];
 
 pub struct Session {
     member: Membership,
@@ -46,7 +54,7 @@ impl Session {
         })
     }
 
-    async fn handle(&self, command: &str, params: Value) -> Result<Value> {
+    pub async fn handle(&self, command: &str, params: Value) -> Result<Value> {
         let redactor = self.member.engine.redactor;
         let mut result = pegboard_api::dispatch(self, command, params).await;
         match &mut result {

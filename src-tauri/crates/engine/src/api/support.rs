@@ -9,7 +9,7 @@ use tokio::task::block_in_place;
 
 use super::Session;
 use crate::registry::{McpServer, Pack};
-use crate::run::Run;
+use crate::run::{Run, RunEvent};
 use crate::stats::Summary;
 
 impl Session {
@@ -94,6 +94,27 @@ impl Session {
     pub(super) fn server(&self, name: &str) -> Result<Arc<McpServer>> {
         let server = self.member.engine.snapshot().registry.server(name)?.0.server.clone();
         server.ok_or_else(|| Error::internal("A server's pack has no server"))
+    }
+
+    /// Its progress and its pauses go to this session, under this id.
+    pub(super) fn followed_run(&self, id: String) -> Run {
+        let events = self.progress.clone();
+        let on_event = move |event: RunEvent| {
+            let event = match event {
+                RunEvent::Paused(approval) => EngineEvent::RunPaused { run_id: id.clone(), approval },
+                RunEvent::Progress(tool, pegboard_upstream::Progress { progress, total, message }) => {
+                    EngineEvent::RunProgress {
+                        run_id: id.clone(),
+                        tool: tool.into(),
+                        progress,
+                        total,
+                        message,
+                    }
+                }
+            };
+            events.send(event).ok();
+        };
+        Run::new(&self.member, Arc::new(on_event))
     }
 
     /// For work of our own, which is neither followed nor recorded.

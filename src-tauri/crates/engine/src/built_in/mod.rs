@@ -100,12 +100,12 @@ impl ToolSource for BuiltIn {
 
     fn call<'a>(
         &'a self,
-        Invocation { run, tool, arguments, .. }: Invocation<'a>,
+        Invocation { run, tool, arguments, verdict, .. }: Invocation<'a>,
     ) -> BoxFuture<'a, Result<Output>> {
         Box::pin(async move {
             let known = self.pack.tools.iter().find(|known| known.definition.name == tool.definition.name);
             let function = known.ok_or_else(|| Error::not_found(&tool.name))?.function;
-            let host = Lending { run, call: Some((tool, &arguments)) };
+            let host = Lending { run, call: Some((tool, &arguments, verdict)) };
             let context = Context { host: &host, pack: self.pack.name, settings: self.settings.clone()? };
             Ok(function(&context, arguments.clone().into()).await?.into())
         })
@@ -115,7 +115,7 @@ impl ToolSource for BuiltIn {
 pub struct Lending<'a> {
     pub run: &'a Run,
     /// What the user is shown when a path needs approval. Without it, such a path is refused.
-    pub call: Option<(&'a Tool, &'a Map<String, Value>)>,
+    pub call: Option<(&'a Tool, &'a Map<String, Value>, &'a crate::call::Verdict)>,
 }
 
 impl Host for Lending<'_> {
@@ -146,8 +146,8 @@ impl Host for Lending<'_> {
                     format!("{} cannot be changed: {reason}", path.display()),
                 )
             };
-            let (tool, arguments) = self.call.ok_or_else(refused)?;
-            self.run.approve_path(tool, arguments, path, reason).await
+            let (tool, arguments, verdict) = self.call.ok_or_else(refused)?;
+            self.run.approve_path(tool, arguments, path, reason, verdict).await
         })
     }
 
@@ -162,7 +162,7 @@ impl Host for Lending<'_> {
     fn create_python_pack<'a>(&'a self, name: &'a str) -> BoxFuture<'a, Result<PathBuf>> {
         Box::pin(async move {
             let (path, _) = self.run.engine.place_for_pack(name)?;
-            self.approve_change(&path, "Pegboard runs the Python that is there").await?;
+            self.approve_change(&path, "Pegboard loads tools from there").await?;
             block_in_place(|| self.run.engine.create_python_pack(name)).inspect(|_| self.run.renew_snapshot())
         })
     }

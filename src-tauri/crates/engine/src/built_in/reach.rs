@@ -57,7 +57,7 @@ impl Run {
                 .map(|folder| resolve_path(folder, &snapshot.folder))
                 .collect(),
             private: private.chain(config_files).collect(),
-            code: packs.chain(environment).collect(),
+            code: packs.chain(environment).chain(engine.watched.borrow().documents.clone()).collect(),
         })
     }
 }

@@ -12,6 +12,7 @@ use pegboard_store::now_ms;
 use serde_json::{Map, Value, json};
 use tokio::task::block_in_place;
 
+use super::Verdict;
 use crate::registry::Tool;
 use crate::run::{Run, RunEvent};
 use crate::snapshot::Snapshot;
@@ -24,21 +25,40 @@ impl Snapshot {
     /// Why each call of a tool waits for the user, if it does.
     pub fn approval_reason(&self, tool: &Tool) -> Option<String> {
         let policy = &self.config().policy;
-        let is_destructive = policy.approve_destructive && tool.safety().destructive == Some(true);
+        let safety = tool.safety();
+        let is_destructive = policy.approve_destructive && safety.destructive == Some(true);
         let by_rule = tool
             .first_match(&policy.approval_required)
             .map(|rule| format!("it matches `{rule}` in policy.approval_required"));
         by_rule
             .or_else(|| is_destructive.then(|| "it is destructive".into()))
+            .or_else(|| (safety.requires_approval == Some(true)).then(|| "its description says so".into()))
             .filter(|_| tool.first_match(&policy.approved).is_none())
     }
 }
 
 impl Run {
     /// True when the user was asked.
-    pub(super) async fn approve_call(&self, tool: &Tool, arguments: &Map<String, Value>) -> Result<bool> {
+    pub(super) async fn approve_call(
+        &self,
+        tool: &Tool,
+        arguments: &Map<String, Value>,
+        extra: Option<&pegboard_openapi::Extra>,
+        verdict: &Verdict,
+    ) -> Result<bool> {
         let Some(reason) = self.engine.snapshot().approval_reason(tool) else { return Ok(false) };
-        self.await_approval(tool, arguments, reason, tool.name.clone(), Pattern::escape(&tool.ids[0]))
+        let undeclared = extra
+            .iter()
+            .flat_map(|extra| &extra.parameters)
+            .map(|(_, name, value)| (name.clone(), value.clone()));
+        let shown = Map::from_iter(undeclared.chain(arguments.clone()));
+        let subject = tool.ids[0].replacen(':', ".", 1);
+        let subject = if tool.route.is_some() { subject } else { tool.name.clone() };
+        verdict
+            .follow(
+                &reason,
+                self.await_approval(tool, &shown, reason.clone(), subject, Pattern::escape(&tool.ids[0])),
+            )
             .await
             .map(|()| true)
     }
@@ -49,6 +69,7 @@ impl Run {
         arguments: &Map<String, Value>,
         path: &Path,
         reason: &str,
+        verdict: &Verdict,
     ) -> Result<()> {
         let (path, snapshot) = (path.display(), self.engine.snapshot());
         let (id, mut approved) = (format!("path:{path}"), snapshot.config().policy.approved.clone());
@@ -57,7 +78,12 @@ impl Run {
             return Ok(());
         }
         let reason = format!("it changes {path}, and {reason}");
-        self.await_approval(tool, arguments, reason, path.to_string(), Pattern::escape(&id)).await
+        verdict
+            .follow(
+                &reason,
+                self.await_approval(tool, arguments, reason.clone(), path.to_string(), Pattern::escape(&id)),
+            )
+            .await
     }
 
     async fn await_approval(
@@ -157,7 +183,7 @@ impl Run {
 }
 
 /// Writes out the characters that would hide or reorder text, as JSON escapes.
-fn visible(json: &str) -> String {
+pub fn visible(json: &str) -> String {
     let is_hidden = |c| matches!(c, '\u{7f}'..='\u{9f}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}');
     json.chars().fold(String::new(), |mut shown, c| {
         if is_hidden(c) {

@@ -1,19 +1,33 @@
-//! The one call path: resolve the name, check policy, check the arguments, call, record.
+//! The one call path: resolve the name, check policy, check the arguments, ask the user if need be, call, record.
 
 mod approval;
+mod entry;
 mod policy;
 mod resolve;
 
-use std::time::Instant;
+use std::sync::Arc;
 
-use pegboard_api::{CallSummary, Error, ErrorCode, Result};
-use pegboard_store::{CallRecord, Record, now_ms};
+pub use approval::visible;
+use entry::Entry;
+pub use entry::Verdict;
+use pegboard_api::{Error, Result};
+pub use policy::{Gate, forbidden};
 pub use resolve::SETTLE_PATIENCE;
 use serde_json::{Map, Value};
 
 use crate::registry::{Invocation, Output, Pack, Tool};
 use crate::run::Run;
-use crate::stats::{PREVIEW_BYTES, estimate_tokens};
+
+const MAX_DEPTH: usize = 8;
+
+tokio::task_local! {
+    /// How many tools' calls this call is inside, in this engine and those that routed it here.
+    pub static DEPTH: usize;
+}
+
+pub fn depth() -> usize {
+    DEPTH.try_with(|depth| *depth).unwrap_or(0)
+}
 
 pub struct Call {
     pub name: String,
@@ -22,35 +36,69 @@ pub struct Call {
     pub arguments: Map<String, Value>,
     pub raw: bool,
     pub validate: bool,
-    /// The arguments go to the server exactly as they are.
+    /// The arguments go to the source exactly as they are.
     pub verbatim: bool,
+    /// Set for a workflow's step.
+    pub extra: Option<pegboard_openapi::Extra>,
+    /// Says what would be sent.
+    pub dry_run: bool,
 }
 
 impl Call {
     pub fn new(name: String, arguments: Map<String, Value>) -> Self {
-        Self { name, positional: Vec::new(), arguments, raw: false, validate: true, verbatim: false }
+        Self {
+            name,
+            positional: Vec::new(),
+            arguments,
+            raw: false,
+            validate: true,
+            verbatim: false,
+            extra: None,
+            dry_run: false,
+        }
     }
 }
 
 impl Run {
+    /// For a call that a tool makes.
+    pub async fn call_nested(&self, call: Call) -> Result<Output> {
+        if depth() >= MAX_DEPTH {
+            return Err(Error::limit(format!("Tools call each other more than {MAX_DEPTH} deep"))
+                .hint("Look for a tool that calls itself."));
+        }
+        DEPTH.scope(depth() + 1, Box::pin(self.call(call))).await
+    }
+
     /// Dropping the future cancels the call.
     pub async fn call(&self, call: Call) -> Result<Output> {
         let snapshot = self.snapshot_for(&call.name).await;
-        let (pack, tool) = self.resolve(&snapshot, &call.name).await?;
-        // These only carry other calls, which are checked and recorded in their own right.
-        let is_relay = pack.is_ot() && matches!(tool.definition.name.as_str(), "call" | "parallel");
-        let mut entry = (!is_relay).then(|| Entry::begin(self, pack, &tool, &call.arguments));
+        let (pack, tool) = self.resolve(&snapshot, &call.name).await.inspect_err(|error| {
+            if error.message.ends_with(" is disabled") {
+                self.audit_alone(&call.name, Some(error));
+            }
+        })?;
+        let (is_relay, verdict) = (tool.is_relay(), Verdict::default());
+        let mut entry =
+            (!is_relay && !call.dry_run).then(|| Entry::begin(self, &verdict, pack, &tool, &call.arguments));
+        let is_recorded = entry.is_some();
+        let authorize = |tool: &Tool| {
+            let refusal = self.authorize(&snapshot, pack, tool).map_err(|error| verdict.deny(error));
+            refusal
+                .inspect_err(|error| _ = (!is_recorded).then(|| self.audit_alone(&tool.ids[0], Some(error))))
+        };
         let outcome = async {
-            self.authorize(&snapshot, pack, &tool)?;
+            authorize(&tool)?;
             if !is_relay {
                 self.count_call(snapshot.config().security.limits.max_calls)?;
             }
             // The tool may have come from the cached list of a server that was not up.
-            let listed = pack.source.definitions();
             pack.source.ready(&self.client).await?;
-            let tool = match std::sync::Arc::ptr_eq(&listed, &pack.source.definitions()) {
+            let tool = match Arc::ptr_eq(&tool.listed_in, &pack.source.definitions()) {
                 true => tool.clone(),
-                false => self.resolve(&snapshot, &call.name).await?.1,
+                false => self.resolve(&snapshot, &call.name).await.and_then(|(now, tool)| {
+                    let moved = || Error::not_found(format!("{} no longer has that tool", pack.call_as));
+                    authorize(&tool).and(std::ptr::eq(now, pack).then_some(tool).ok_or_else(moved))
+                })?,
             };
             let arguments = match call.verbatim {
                 true => call.arguments,
@@ -58,11 +106,26 @@ impl Run {
                     tool.bind(with_positional(pack, &tool, call.positional, call.arguments)?, call.validate)?
                 }
             };
-            if !is_relay && self.approve_call(&tool, &arguments).await? {
+            if !is_relay
+                && !call.dry_run
+                && self.approve_call(&tool, &arguments, call.extra.as_ref(), &verdict).await?
+            {
                 // The user may have forbidden it while it waited.
-                self.authorize(&snapshot, pack, &tool)?;
+                authorize(&tool)?;
             }
-            pack.source.call(Invocation { run: self, tool: &tool, arguments, raw: call.raw }).await
+            let invocation = Invocation {
+                run: self,
+                tool: &tool,
+                arguments,
+                raw: call.raw,
+                extra: call.extra,
+                verdict: &verdict,
+            };
+            if call.dry_run {
+                pack.source.preview(invocation).await
+            } else {
+                pack.source.call(invocation).await
+            }
         };
         let outcome = outcome.await;
         if let Some(entry) = &mut entry {
@@ -91,61 +154,4 @@ fn with_positional(
             .hint(format!("Signature: {}", tool.signature())));
     }
     Ok(arguments)
-}
-
-/// Records a call when it is dropped, so that a cancelled one is recorded too.
-struct Entry<'a> {
-    run: &'a Run,
-    record: CallRecord,
-    error: Option<ErrorCode>,
-    is_external: bool,
-    began: Instant,
-}
-
-impl<'a> Entry<'a> {
-    fn begin(run: &'a Run, pack: &Pack, tool: &Tool, arguments: &Map<String, Value>) -> Self {
-        let record = CallRecord {
-            run_id: run.id,
-            started_at: now_ms(),
-            offset_us: run.began.elapsed().as_micros() as i64,
-            client: run.client.name(),
-            tool: tool.name.clone(),
-            arguments: run
-                .engine
-                .redactor
-                .preview(&serde_json::to_string(arguments).unwrap_or_default(), PREVIEW_BYTES),
-            ..CallRecord::default()
-        };
-        Self {
-            run,
-            record,
-            error: Some(ErrorCode::Cancelled),
-            is_external: pack.source.is_external(),
-            began: Instant::now(),
-        }
-    }
-
-    fn end(&mut self, outcome: &Result<Output>) {
-        let text = outcome.as_ref().map_or_else(|error| &error.message, |output| &output.json);
-        self.error = outcome.as_ref().err().map(|error| error.code);
-        self.record.result = self.run.engine.redactor.preview(text, PREVIEW_BYTES);
-        self.record.result_tokens = estimate_tokens(text);
-    }
-}
-
-impl Drop for Entry<'_> {
-    fn drop(&mut self) {
-        let (elapsed, mut record) = (self.began.elapsed(), std::mem::take(&mut self.record));
-        (record.duration_us, record.error) =
-            (elapsed.as_micros() as i64, self.error.map(|code| code.to_string()));
-        let arguments = pegboard_api::text::clip(&record.arguments, 200).into_owned();
-        let summary = CallSummary {
-            tool: record.tool.clone(),
-            arguments,
-            error: self.error,
-            duration_ms: elapsed.as_secs_f64() * 1000.0,
-        };
-        self.run.ledger.lock().add(summary, self.is_external, record.result_tokens);
-        self.run.engine.record(Record::Call(record));
-    }
 }

@@ -2,15 +2,18 @@
 
 use std::sync::Arc;
 
-use pegboard_api::{Error, ErrorCode, Result};
+use pegboard_api::{Error, ErrorCode, PackKind, Result};
+use pegboard_config::{OnToolChange, Profile};
 use pegboard_sandbox_protocol::{Status, first_match};
 
+use crate::Engine;
+use crate::client::Client;
 use crate::registry::{Pack, Tool};
 use crate::run::Run;
 use crate::snapshot::Snapshot;
 
 impl Snapshot {
-    /// The rule that forbids a tool, if one does. A rule may use original names or Python spellings.
+    /// The rule that forbids a tool to every client, if one does.
     pub fn refusal(&self, tool: &Tool) -> Option<String> {
         let config = self.config();
         let server = config.servers.get(&tool.pack).filter(|_| tool.source.starts_with("mcp:"));
@@ -33,34 +36,167 @@ impl Snapshot {
     }
 }
 
+/// One client's view of one snapshot.
+pub struct Gate<'a> {
+    pub engine: &'a Engine,
+    pub snapshot: &'a Snapshot,
+    pub client: &'a Client,
+    /// Its name, and its rules. One that the config no longer has allows nothing.
+    pub profile: Option<(String, Option<&'a Profile>)>,
+}
+
+impl Engine {
+    pub(crate) fn gate<'a>(&'a self, snapshot: &'a Snapshot, client: &'a Client) -> Gate<'a> {
+        let config = snapshot.config();
+        let profile = client.profile(config).map(|name| (config.profiles.get(&name), name));
+        Gate { engine: self, snapshot, client, profile: profile.map(|(rules, name)| (name, rules)) }
+    }
+}
+
+impl Gate<'_> {
+    fn profile_refusal(&self, ids: &[String], is_read_only: bool) -> Option<String> {
+        let (name, Some(rules)) = self.profile.as_ref()? else {
+            return self
+                .profile
+                .as_ref()
+                .map(|(name, _)| format!("the config has no usable profile named {name}"));
+        };
+        let matching = |globs| ids.iter().find_map(|id| first_match(globs, id));
+        match matching(&rules.deny) {
+            Some(rule) => Some(format!("it matches `{rule}` in profiles.{name}.deny")),
+            None if rules.allow.as_deref().is_some_and(|allow| matching(allow).is_none()) => {
+                Some(format!("it is not in profiles.{name}.allow"))
+            }
+            None => (rules.read_only && !is_read_only).then(|| {
+                format!("the profile {name} is read-only, and the tool does not say that it only reads")
+            }),
+        }
+    }
+
+    /// The rule that forbids a tool, if one does.
+    pub fn refusal(&self, tool: &Tool) -> Option<String> {
+        let of_profile = || {
+            let is_read_only =
+                self.profile.is_some() && (tool.is_relay() || tool.safety().read_only == Some(true));
+            (!is_read_only || !tool.name.starts_with("ot."))
+                .then(|| self.profile_refusal(&tool.ids, is_read_only))?
+        };
+        let is_blocked = || {
+            self.snapshot.config().policy.on_tool_change == OnToolChange::Block
+                && self.engine.has_changed(tool)
+        };
+        let changed = || {
+            is_blocked().then(|| "its definition has changed, and the user has not accepted that in Pegboard or with `pegboard tool accept`".into())
+        };
+        self.snapshot.refusal(tool).or_else(of_profile).or_else(changed)
+    }
+
+    /// A server's resources and prompts count as two more tools, `<server>:resources` and `<server>:prompts`.
+    pub fn offer_refusal(&self, server: &str, kind: &str) -> Option<String> {
+        let id = format!("{server}:{kind}");
+        let denied = first_match(&self.snapshot.config().policy.deny, &id)
+            .map(|rule| format!("it matches `{rule}` in policy.deny"));
+        denied.or_else(|| self.profile_refusal(&[id], true))
+    }
+
+    pub fn lists(&self, tool: &Tool) -> bool {
+        !tool.operation.as_ref().is_some_and(|operation| operation.is_hidden) && self.refusal(tool).is_none()
+    }
+
+    pub fn tools(&self, pack: &Pack) -> Vec<Arc<Tool>> {
+        pack.tools().all.iter().filter(|tool| self.lists(tool)).cloned().collect()
+    }
+
+    pub fn tool_names(&self, pack: &Pack) -> Vec<String> {
+        self.tools(pack).iter().map(|tool| tool.name.clone()).collect()
+    }
+
+    /// Whether the pack is in view, on or off. One whose tools are not known is judged by its name.
+    pub fn shows(&self, pack: &Pack) -> bool {
+        let by_name = |rules: &Profile| {
+            let names_it = |rule: &String| {
+                let start = [rule.split([':', '.']).next().unwrap_or_default().to_owned()];
+                pack.names()
+                    .any(|name| first_match(&start, name).is_some() || rule.starts_with(&format!("{name}:")))
+            };
+            let is_denied = pack.names().any(|name| {
+                [":", "."].iter().any(|mark| first_match(&rules.deny, &format!("{name}{mark}")).is_some())
+            });
+            !is_denied && rules.allow.as_ref().is_none_or(|allow| allow.iter().any(names_it))
+        };
+        self.client.can_see(self.snapshot, pack)
+            && self.profile.as_ref().is_none_or(|(_, rules)| match &pack.tools().all[..] {
+                [] => rules.is_some_and(by_name),
+                tools => {
+                    tools.iter().any(|tool| self.refusal(tool).is_none())
+                        || pack.server.is_some()
+                            && rules.is_some_and(|rules| rules.allow.is_some())
+                            && self.offer_refusal(&pack.name, "resources").is_none()
+                }
+            })
+    }
+
+    /// Without `run`, the built-in packs would only fill a client's context, unless its profile names them.
+    pub fn exposes(&self, pack: &Pack) -> bool {
+        let has_allow_list =
+            self.profile.as_ref().is_some_and(|(_, rules)| rules.is_some_and(|rules| rules.allow.is_some()));
+        pack.source.kind() != PackKind::BuiltIn || has_allow_list && !pack.is_ot()
+    }
+}
+
+pub fn forbidden(name: &str, reason: &str) -> Error {
+    Error::new(ErrorCode::NotAuthorized, format!("{name} is not allowed: {reason}"))
+        .hint("Only the user can change that, in the config.")
+}
+
 impl Run {
+    pub fn gate<'a>(&'a self, snapshot: &'a Snapshot) -> Gate<'a> {
+        self.engine.gate(snapshot, &self.client)
+    }
+
     /// A run keeps its snapshot, but what the user has forbidden since then is forbidden at once.
     pub(super) fn authorize(&self, snapshot: &Snapshot, pack: &Pack, tool: &Tool) -> Result<()> {
         self.check_switch(pack)?;
         let current = self.engine.snapshot();
         let is_newer = !std::ptr::eq(&*current, snapshot);
-        match snapshot.refusal(tool).or_else(|| is_newer.then(|| current.refusal(tool))?) {
-            Some(reason) => {
-                Err(Error::new(ErrorCode::NotAuthorized, format!("{} is not allowed: {reason}", tool.name))
-                    .hint("Only the user can change that, in the config."))
-            }
-            None => Ok(()),
-        }
+        let refusal = self
+            .gate(snapshot)
+            .refusal(tool)
+            .or_else(|| is_newer.then(|| self.gate(&current).refusal(tool))?);
+        refusal.map_or(Ok(()), |reason| Err(forbidden(&tool.name, &reason)))
     }
 
     pub fn check_switch(&self, pack: &Pack) -> Result<()> {
         if self.engine.is_on_for(&self.client, pack) {
             return Ok(());
         }
-        if pack.server.is_none() {
-            return Err(Error::unavailable(format!("The pack {} is disabled", pack.name)).hint(format!(
-                "The user can switch it on in Pegboard, or with tools.{}.enabled.",
+        let (name, error) = (serde_json::Value::from(pack.name.as_str()), |noun| {
+            Error::unavailable(format!("The {noun} {} is disabled", pack.name))
+        });
+        Err(match pack.source.kind() {
+            PackKind::Server => error("server").hint(format!("The user can switch it on in Pegboard; ot.server(enable={name}) does so for this client alone.")),
+            _ if self.client.stopped.lock().contains(&pack.call_as) => error("pack").hint(format!("This client stopped it; ot.server(enable={name}) undoes that.")),
+            PackKind::Service => error("service").hint(format!("The user can switch it on in Pegboard, or with services.{}.enabled.", pack.name)),
+            _ => error("pack").hint(format!("The user can switch it on in Pegboard, or with tools.{}.enabled.", pack.name)),
+        })
+    }
+
+    /// The server of this name, if it is in the client's view.
+    pub fn server_in_view<'s>(
+        &self,
+        snapshot: &'s Snapshot,
+        name: &str,
+    ) -> Result<(&'s Pack, &'s crate::registry::McpServer)> {
+        let (pack, server) = snapshot.registry.server(name)?;
+        if !self.client.can_see(snapshot, pack) {
+            return Err(Error::not_found(format!(
+                "The server {} is only for the folders in its `projects`",
                 pack.name
             )));
         }
-        let name = serde_json::Value::from(pack.name.as_str());
-        Err(Error::unavailable(format!("The server {} is disabled", pack.name)).hint(format!(
-            "The user can switch it on in Pegboard; ot.server(enable={name}) does so for this client alone."
-        )))
+        let is_shown = self.gate(snapshot).shows(pack);
+        is_shown.then_some((pack, server)).ok_or_else(|| {
+            forbidden(&format!("The server {}", pack.name), "it is outside this client's profile")
+        })
     }
 }

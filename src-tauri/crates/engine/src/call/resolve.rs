@@ -9,6 +9,7 @@ use pegboard_api::{Error, Result};
 use crate::registry::{Pack, Tool, absent_pack, ambiguous};
 use crate::run::Run;
 use crate::snapshot::{Readiness, Snapshot};
+use crate::tree::SCHEME;
 
 /// How long after a server was started discovery still waits for its tools.
 pub const SETTLE_PATIENCE: Duration = Duration::from_secs(8);
@@ -48,6 +49,25 @@ impl Run {
     }
 
     async fn find<'s>(&self, snapshot: &'s Snapshot, name: &str) -> Result<(&'s Pack, Arc<Tool>)> {
+        if name.starts_with(SCHEME) {
+            return match self.locate(snapshot, name)? {
+                (Some(pack), rest) if !rest.is_empty() => {
+                    pack.learn_tools(&self.client, SETTLE_PATIENCE).await;
+                    self.find_inherited(
+                        snapshot,
+                        pack,
+                        &if pack.is_pegboard() && rest != "run" {
+                            format!("{SCHEME}{rest}")
+                        } else {
+                            rest.into()
+                        },
+                    )
+                    .await
+                }
+                _ => Err(Error::not_found(format!("{name} is the address of no tool"))
+                    .hint(format!("node.whoami(address='{name}') lists what is there."))),
+            };
+        }
         let mut failure = None;
         // A server's name may hold dots too.
         for (at, _) in name.match_indices(['.', ':']) {
@@ -58,8 +78,8 @@ impl Run {
                 return Err(ambiguous(pack_name, packs.iter().map(|pack| pack.call_as.as_str())));
             }
             for pack in packs {
-                match self.find_in(snapshot, pack, tool_name).await {
-                    Ok(tool) => return Ok((pack, tool)),
+                match self.find_inherited(snapshot, pack, tool_name).await {
+                    Ok(found) => return Ok(found),
                     // Of two packs with one name, the one that is down may well have the tool.
                     Err(error) if error.code != pegboard_api::ErrorCode::NotFound => failure = Some(error),
                     Err(error) => failure = failure.or(Some(error)),
@@ -72,14 +92,37 @@ impl Run {
         }
     }
 
+    /// A child can be asked for its parents' tools.
+    async fn find_inherited<'s>(
+        &self,
+        snapshot: &'s Snapshot,
+        pack: &'s Pack,
+        name: &str,
+    ) -> Result<(&'s Pack, Arc<Tool>)> {
+        let missing = match self.find_in(snapshot, pack, name).await {
+            Err(error) if error.code == pegboard_api::ErrorCode::NotFound => error,
+            other => return other.map(|tool| (pack, tool)),
+        };
+        for parent in Vec::from_iter(
+            snapshot.lineage(pack).skip(1).filter(|parent| self.client.can_see(snapshot, parent)),
+        ) {
+            if let Ok(tool) = self.find_in(snapshot, parent, name).await {
+                return Ok((parent, tool));
+            }
+        }
+        Err(missing)
+    }
+
     async fn find_in(&self, snapshot: &Snapshot, pack: &Pack, name: &str) -> Result<Arc<Tool>> {
         self.check_switch(pack)?;
         if let Some(tool) = pack.tools().find(name)? {
             return Ok(tool);
         }
         pack.source.ready(&self.client).await?;
-        pack.tools().find(name)?.ok_or_else(|| {
-            let tools = snapshot.allowed_tools(pack);
+        let remote =
+            || Some(Arc::new(pack.tools().find("run").ok()??.routed(name))).filter(|_| pack.is_pegboard());
+        pack.tools().find(name)?.or_else(remote).ok_or_else(|| {
+            let tools = self.gate(snapshot).tools(pack);
             let near = pegboard_api::text::did_you_mean(name, tools.iter().map(|tool| tool.name.as_str()));
             let error = Error::not_found(format!("{} has no tool named {name}", pack.call_as));
             near.into_iter()
@@ -90,12 +133,18 @@ impl Run {
     }
 
     async fn find_bare<'s>(&self, snapshot: &'s Snapshot, name: &str) -> Result<(&'s Pack, Arc<Tool>)> {
-        let (packs, mut found) = (self.settled_packs(snapshot).await, Vec::new());
-        for pack in &packs {
-            found.extend(pack.tools().find(name)?.map(|tool| (*pack, tool)));
+        let (packs, gate, mut found) = (self.settled_packs(snapshot).await, self.gate(snapshot), Vec::new());
+        // Also outside the view, so that such a call is refused and audited like any other.
+        for pack in
+            snapshot.registry.packs.iter().filter(|pack| {
+                self.client.can_see(snapshot, pack) && self.engine.is_on_for(&self.client, pack)
+            })
+        {
+            found.extend(pack.tools().find(name)?.map(|tool| (pack, tool)));
         }
-        if found.iter().any(|(_, tool)| snapshot.refusal(tool).is_none()) {
-            found.retain(|(_, tool)| snapshot.refusal(tool).is_none());
+        match found.iter().any(|(_, tool)| gate.refusal(tool).is_none()) {
+            true => found.retain(|(_, tool)| gate.refusal(tool).is_none()),
+            false => found.truncate(1),
         }
         if found.len() > 1 {
             return Err(ambiguous(name, found.iter().map(|(_, tool)| tool.name.as_str())));
@@ -105,7 +154,7 @@ impl Run {
             if let Some(absent) = name.split_once('.').and_then(|(pack, _)| absent_pack(pack)) {
                 return error.hint(absent);
             }
-            let tools: Vec<_> = packs.iter().flat_map(|pack| snapshot.allowed_tools(pack)).collect();
+            let tools: Vec<_> = packs.iter().flat_map(|pack| gate.tools(pack)).collect();
             let names = tools.iter().map(|tool| &tool.name).chain(snapshot.config().alias.keys());
             error
                 .suggest(name, names.map(String::as_str))
@@ -115,8 +164,8 @@ impl Run {
 
     /// The packs that this client can call now.
     pub fn packs<'s>(&self, snapshot: &'s Snapshot) -> Vec<&'s Pack> {
-        let usable =
-            |pack: &&Pack| self.client.can_see(snapshot, pack) && self.engine.is_on_for(&self.client, pack);
+        let gate = self.gate(snapshot);
+        let usable = |pack: &&Pack| self.engine.is_on_for(&self.client, pack) && gate.shows(pack);
         snapshot.registry.packs.iter().filter(usable).collect()
     }
 
@@ -124,6 +173,6 @@ impl Run {
     pub async fn settled_packs<'s>(&self, snapshot: &'s Snapshot) -> Vec<&'s Pack> {
         let packs = self.packs(snapshot);
         join_all(packs.iter().map(|pack| pack.learn_tools(&self.client, SETTLE_PATIENCE))).await;
-        packs
+        self.packs(snapshot)
     }
 }

@@ -1,6 +1,7 @@
 //! MCP and the API over HTTP, behind bearer tokens.
 
 mod tokens;
+mod v1;
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
@@ -157,12 +158,23 @@ async fn handle(State(listener): State<Arc<Listener>>, request: Request) -> Resp
     let path = percent_encoding::percent_decode_str(request.uri().path().trim_end_matches('/'))
         .decode_utf8_lossy()
         .into_owned();
+    if let Err(error) = crate::client::check_profile(engine.snapshot().config(), &token.choice()) {
+        return (StatusCode::FORBIDDEN, Json(error)).into_response();
+    }
     let exposure = match path.as_str() {
+        _ if path.starts_with("/v1/") => return v1::handle(engine, &token, &path, request).await,
         "/api/rpc" | "/api/events" if token.api => {
             return api::web::answer(
                 listener
                     .api
-                    .get_or_init(|| Session::new(engine.admit(Role::Cli, Default::default(), Exposure::Run)))
+                    .get_or_init(|| {
+                        Session::new(engine.admit(
+                            Role::Cli,
+                            Default::default(),
+                            Exposure::Run,
+                            Default::default(),
+                        ))
+                    })
                     .clone(),
                 request,
             )
@@ -188,7 +200,7 @@ async fn handle(State(listener): State<Arc<Listener>>, request: Request) -> Resp
                     StatusCode::NOT_FOUND,
                     ErrorCode::NotFound,
                     "Nothing is here",
-                    "Use /mcp, /mcp/direct or /mcp/servers/NAME.",
+                    "Use /mcp, /mcp/direct, /mcp/servers/NAME or /v1.",
                 );
             }
         },
@@ -196,8 +208,8 @@ async fn handle(State(listener): State<Arc<Listener>>, request: Request) -> Resp
     let (service, sessions) = listener
         .services
         .lock()
-        .entry((token.hash, exposure.clone()))
-        .or_insert_with(|| listener.service(token.name, exposure))
+        .entry((token.hash.clone(), exposure.clone()))
+        .or_insert_with(|| listener.service(token, exposure))
         .clone();
     if !request.headers().contains_key("mcp-session-id")
         && sessions.sessions.read().await.len() >= MAX_SESSIONS
@@ -251,12 +263,12 @@ async fn with_batches(
 }
 
 impl Listener {
-    fn service(&self, name: String, exposure: Exposure) -> Service {
+    fn service(&self, token: Token, exposure: Exposure) -> Service {
         let patience = Duration::from_secs_f64(self.engine.snapshot().config().http.session_timeout);
         let mut sessions = LocalSessionManager::default();
         sessions.session_config.keep_alive = Some(patience);
         let (sessions, seat) =
-            (Arc::new(sessions), Arc::new(Seat::new(self.engine.clone(), name, exposure, patience)));
+            (Arc::new(sessions), Arc::new(Seat::new(self.engine.clone(), token, exposure, patience)));
         // Host and Origin have been checked already.
         let config = StreamableHttpServerConfig::default()
             .disable_allowed_hosts()

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use pegboard_api::{Error, ErrorCode, Result};
 use pegboard_config::edit::write_private;
-use pegboard_ipc::Paths;
+use pegboard_ipc::{Paths, ProfileChoice};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -14,7 +14,15 @@ pub struct Token {
     pub created_at: String,
     /// It may also use the API, which can change the config and so run any program.
     pub api: bool,
+    #[serde(default)]
+    pub profile: Option<String>,
     pub(super) hash: String,
+}
+
+impl Token {
+    pub(crate) fn choice(&self) -> ProfileChoice {
+        self.profile.clone().map(ProfileChoice::Named).unwrap_or_default()
+    }
 }
 
 pub struct Tokens(PathBuf);
@@ -45,7 +53,13 @@ impl Tokens {
     }
 
     /// Returns the token itself, for the only time.
-    pub fn create(&self, name: &str, api: bool) -> Result<String> {
+    pub fn create(&self, name: &str, api: bool, profile: Option<String>) -> Result<String> {
+        if api && profile.is_some() {
+            return Err(Error::invalid(
+                "A token for the API can change the config, so no profile could hold it",
+            )
+            .hint("Leave out --api or --profile."));
+        }
         let mut tokens = self.list()?;
         if name.trim().is_empty() || name.len() > 80 {
             return Err(Error::invalid("A token needs a name of up to 80 characters"));
@@ -56,7 +70,7 @@ impl Tokens {
         }
         let secret = format!("pgb_{}", crate::random_id()?);
         let created_at = jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
-        tokens.push(Token { name: name.into(), created_at, api, hash: hash(&secret) });
+        tokens.push(Token { name: name.into(), created_at, api, profile, hash: hash(&secret) });
         self.save(&tokens).map(|()| secret)
     }
 

@@ -32,9 +32,8 @@ fn fingerprint(engine: &Engine, client: &Client) -> (String, Vec<String>) {
     }
     let snapshot = engine.snapshot();
     let servers = direct::exposed(engine, client, &snapshot);
-    let tools = servers
-        .iter()
-        .map(|(pack, _)| (pack.source.definitions().as_ptr().addr(), snapshot.tool_names(pack)));
+    let (gate, packs) = (engine.gate(&snapshot, client), direct::exposed_packs(engine, client, &snapshot));
+    let tools = packs.iter().map(|pack| (pack.source.definitions().as_ptr().addr(), gate.tool_names(pack)));
     (json!(Vec::from_iter(tools)).to_string(), servers.iter().map(|(pack, _)| pack.name.clone()).collect())
 }
 

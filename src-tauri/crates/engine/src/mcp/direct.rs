@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use futures::future::join_all;
-use pegboard_api::{Error, ErrorCode, Result, RunError, ServerState};
+use pegboard_api::{Error, Result, ServerState};
 use pegboard_config::Scope;
 use pegboard_ipc::Exposure;
 use pegboard_upstream::ToolDefinition;
@@ -22,12 +22,47 @@ const MAX_NAME_BYTES: usize = 64;
 
 type Exposed<'s> = (&'s Pack, &'s McpServer);
 
-pub fn exposed<'s>(engine: &Engine, client: &Client, snapshot: &'s Snapshot) -> Vec<Exposed<'s>> {
-    let is_chosen = |pack: &Pack| !matches!(&client.exposure, Exposure::Server(name) if *name != pack.name);
-    let is_usable = |(pack, _): &Exposed| {
-        is_chosen(pack) && client.can_see(snapshot, pack) && engine.is_on_for(client, pack)
+/// Whatever the client's profile says of their tools.
+pub fn exposed_packs<'s>(engine: &Engine, client: &Client, snapshot: &'s Snapshot) -> Vec<&'s Pack> {
+    let is_chosen = |pack: &Pack| match &client.exposure {
+        Exposure::Server(name) => *name == pack.name && pack.server.is_some(),
+        _ => engine.gate(snapshot, client).exposes(pack),
     };
-    snapshot.registry.servers().filter(is_usable).collect()
+    let is_usable =
+        |pack: &&Pack| is_chosen(pack) && client.can_see(snapshot, pack) && engine.is_on_for(client, pack);
+    snapshot.registry.packs.iter().filter(is_usable).collect()
+}
+
+/// The servers among them that are in view.
+pub fn exposed<'s>(engine: &Engine, client: &Client, snapshot: &'s Snapshot) -> Vec<Exposed<'s>> {
+    let packs = exposed_packs(engine, client, snapshot)
+        .into_iter()
+        .filter(|pack| engine.gate(snapshot, client).shows(pack));
+    packs.filter_map(|pack| Some((pack, pack.server.as_deref()?))).collect()
+}
+
+/// A server's tool goes by its original names, any other by its Python ones.
+fn public_tool_name(client: &Client, snapshot: &Snapshot, tool: &Tool) -> String {
+    match tool.name.split_once('.').filter(|_| !tool.source.starts_with("mcp:")) {
+        Some((pack, name)) => public_name(client, snapshot, pack, name),
+        None => public_name(client, snapshot, &tool.pack, &tool.definition.name),
+    }
+}
+
+/// The MCP result for the value of a tool that is no server's.
+fn as_result(json: String) -> Value {
+    let block = match serde_json::from_str(&json) {
+        Ok(Value::String(text)) => json!({"type": "text", "text": text}),
+        Ok(media)
+            if ["image", "audio"].iter().any(|kind| media["type"] == *kind)
+                && media["data"].is_string()
+                && media["mimeType"].is_string() =>
+        {
+            media
+        }
+        _ => json!({"type": "text", "text": json}),
+    };
+    json!({"content": [block]})
 }
 
 pub fn is_shared(engine: &Engine, server: &str) -> bool {
@@ -85,7 +120,10 @@ fn listed(
     tool["inputSchema"]["type"] = "object".into();
     let optional = [
         ("description", json!(description)),
-        ("outputSchema", json!(output_schema.as_ref().map(mended))),
+        (
+            "outputSchema",
+            json!(output_schema.as_ref().filter(|schema| schema.get("x-returns").is_none()).map(mended)),
+        ),
         ("annotations", json!(annotations)),
     ];
     optional.into_iter().filter(|(_, value)| !value.is_null()).for_each(|(key, value)| tool[key] = value);
@@ -99,29 +137,35 @@ impl Run {
         servers
     }
 
-    async fn exposed_tools(&self, snapshot: &Snapshot) -> Vec<(String, Arc<Tool>)> {
-        let tools =
-            self.exposed(snapshot).await.into_iter().flat_map(|(pack, _)| snapshot.allowed_tools(pack));
-        tools
-            .map(|tool| (public_name(&self.client, snapshot, &tool.pack, &tool.definition.name), tool))
-            .collect()
+    /// Once every exposed pack has had time to list its tools.
+    async fn listed_snapshot(&self) -> Arc<Snapshot> {
+        let snapshot = if self.client.exposure == Exposure::Direct {
+            self.snapshot_for("").await
+        } else {
+            self.snapshot()
+        };
+        let packs = exposed_packs(&self.engine, &self.client, &snapshot);
+        join_all(packs.iter().map(|pack| pack.learn_tools(&self.client, SETTLE_PATIENCE))).await;
+        snapshot
     }
 
     pub(super) async fn direct_tools(&self) -> Vec<Value> {
-        self.exposed_tools(&self.snapshot())
-            .await
+        let snapshot = self.listed_snapshot().await;
+        let tools = exposed_packs(&self.engine, &self.client, &snapshot)
             .into_iter()
-            .map(|(name, tool)| listed(name, &tool.definition))
-            .collect()
+            .flat_map(|pack| self.gate(&snapshot).tools(pack));
+        tools.map(|tool| listed(public_tool_name(&self.client, &snapshot, &tool), &tool.definition)).collect()
     }
 
     fn direct_tool(&self, snapshot: &Snapshot, name: &str) -> Option<Arc<Tool>> {
-        let find = |(pack, _): Exposed| {
+        let find = |pack: &Pack| {
             let tools = pack.tools();
-            let is_it = |tool: &&Arc<Tool>| {
-                public_name(&self.client, snapshot, &pack.name, &tool.definition.name) == name
-            };
-            let likely = tools.all.iter().filter(|tool| name.ends_with(&tool.definition.name)).find(is_it);
+            let is_it = |tool: &&Arc<Tool>| public_tool_name(&self.client, snapshot, tool) == name;
+            let likely = tools
+                .all
+                .iter()
+                .filter(|tool| name.ends_with(&tool.definition.name) || name.ends_with(tool.bare_name()))
+                .find(is_it);
             likely
                 .or_else(|| {
                     tools
@@ -132,10 +176,9 @@ impl Run {
                 })
                 .cloned()
         };
-        exposed(&self.engine, &self.client, snapshot).into_iter().find_map(find)
+        exposed_packs(&self.engine, &self.client, snapshot).into_iter().find_map(find)
     }
 
-    /// Goes through the call path like any other call, and is recorded as a run of its own.
     pub(super) async fn call_directly(
         &self,
         name: &str,
@@ -145,6 +188,7 @@ impl Run {
         let snapshot = self.snapshot();
         let mut tool = self.direct_tool(&snapshot, name);
         if tool.is_none() {
+            let snapshot = self.listed_snapshot().await;
             let servers = self.exposed(&snapshot).await;
             if let [(_, only)] = servers[..] {
                 only.upstream_for(&self.client).ready().await?;
@@ -155,28 +199,17 @@ impl Run {
             Error::not_found(format!("No tool is named {}", pegboard_api::text::clip(name, 100)))
                 .hint("Its server may be off.")
         })?;
-        let command = format!("{}(**json.loads({}))", tool.name, json!(json!(arguments).to_string()));
-        let call = self.call(Call { raw: true, verbatim: true, ..Call::new(tool.name.clone(), arguments) });
-        let outcome = cancel
-            .run_until_cancelled(call)
-            .await
-            .unwrap_or_else(|| Err(Error::new(ErrorCode::Cancelled, "The call was cancelled")));
-        let result = outcome.and_then(|output| {
-            Ok((serde_json::from_str::<Value>(&output.json).map_err(Error::internal)?, output.json))
-        });
-        let failure = RunError { kind: "ToolError".into(), ..RunError::default() };
-        let has_failed = result.as_ref().map_or(true, |(result, _)| result["isError"] == true);
-        self.record(
-            &format!("import json\n{command}"),
-            has_failed.then_some(&failure),
-            result.as_ref().map_or_else(|error| &error.message, |(_, text)| text),
-        );
-        result.map(|(result, _)| result)
+        let is_a_servers = tool.source.starts_with("mcp:");
+        let call =
+            Call { raw: is_a_servers, verbatim: is_a_servers, ..Call::new(tool.name.clone(), arguments) };
+        let json = self.call_alone(&tool, call, cancel).await?.json;
+        if is_a_servers { serde_json::from_str(&json).map_err(Error::internal) } else { Ok(as_result(json)) }
     }
 
     /// Those that offer a kind of thing. With several, one that is down or slow to start is passed over.
     async fn offering<'s>(&self, snapshot: &'s Snapshot, capability: &str) -> Vec<Exposed<'s>> {
         let mut servers = self.exposed(snapshot).await;
+        servers.retain(|(pack, _)| self.gate(snapshot).offer_refusal(&pack.name, capability).is_none());
         if self.client.exposure == Exposure::Direct {
             servers.retain(|(_, server)| server.upstream.known().capabilities.get(capability).is_some());
             join_all(servers.iter().map(|(pack, _)| pack.settle(SETTLE_PATIENCE))).await;

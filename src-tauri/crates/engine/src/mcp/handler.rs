@@ -117,7 +117,9 @@ impl ServerHandler for AgentServer {
                 .enable_logging();
             (all.build(), Vec::from_iter(texts.filter(|text| !text.is_empty())).join("\n\n"))
         } else {
-            (tools.build(), prompts::instructions(engine, client))
+            let mut capabilities = tools.build();
+            capabilities.experimental = Some([(crate::tree::ROUTE.into(), Default::default())].into());
+            (capabilities, prompts::instructions(engine, client))
         };
         ServerConfig::new(capabilities)
             .with_server_info(Implementation::new("pegboard", VERSION))

@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::exchange::Outcome;
 use super::prompts;
+use crate::call::Call;
 use crate::ot;
 use crate::registry::Tool;
 use crate::run::Run;
@@ -34,6 +35,9 @@ pub async fn call(
     arguments: Map<String, Value>,
     cancel: CancellationToken,
 ) -> Outcome {
+    if name == crate::tree::ROUTE {
+        return Ok(json!({"content": [], "structuredContent": route(&run, arguments.into(), &cancel).await}));
+    }
     if name != "run" {
         return Err(ErrorData::invalid_params(
             "The only tool is `run`. Call others from its Python, as pack.tool(key=value).",
@@ -56,6 +60,29 @@ pub async fn call(
         ("content", Value::from_iter(text.into_iter().chain(media))),
         ("isError", reply.is_error.into()),
     ]))
+}
+
+/// One call for a Pegboard that has this one as a server.
+async fn route(run: &Run, mut request: Value, cancel: &CancellationToken) -> Value {
+    let (name, depth) = (
+        request["name"].as_str().unwrap_or_default().to_owned(),
+        request["depth"].as_u64().unwrap_or_default(),
+    );
+    let arguments = json!({"name": name, "args": request["arguments"].take()});
+    let work = async {
+        let (_, relay) = run.resolve(&run.snapshot(), "ot.call").await?;
+        run.call_alone(
+            &relay,
+            Call::new(relay.name.clone(), serde_json::from_value(arguments).unwrap_or_default()),
+            cancel,
+        )
+        .await
+    };
+    let outcome = crate::call::DEPTH.scope(depth.min(100) as usize, work).await;
+    let mut reply =
+        outcome.map_or_else(|error| json!({"failure": error}), |output| json!({"json": output.json}));
+    run.engine.redactor.value(&mut reply);
+    reply
 }
 
 pub async fn read(run: &Run, uri: &str) -> Outcome {

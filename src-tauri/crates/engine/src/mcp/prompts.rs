@@ -28,7 +28,7 @@ fn fill(engine: &Engine, client: &Client, template: &str) -> String {
         .registry
         .packs
         .iter()
-        .filter(|pack| client.can_see(&snapshot, pack) && engine.is_on_for(client, pack));
+        .filter(|pack| engine.is_on_for(client, pack) && engine.gate(&snapshot, client).shows(pack));
     let (mut names, mut left_out) = (String::new(), 0);
     for name in packs.map(|pack| clip(&pack.call_as, 100)) {
         match names.len() {

@@ -12,20 +12,21 @@ use crate::client::Membership;
 /// One HTTP token at one address. Its requests without a session are one client, which leaves when it falls silent.
 pub struct Seat {
     engine: Arc<Engine>,
-    name: String,
+    token: crate::Token,
     exposure: Exposure,
     patience: Duration,
     taken: Mutex<Option<(Arc<Membership>, Instant)>>,
 }
 
 impl Seat {
-    pub fn new(engine: Arc<Engine>, name: String, exposure: Exposure, patience: Duration) -> Self {
-        Self { engine, name, exposure, patience, taken: Mutex::default() }
+    pub fn new(engine: Arc<Engine>, token: crate::Token, exposure: Exposure, patience: Duration) -> Self {
+        Self { engine, token, exposure, patience, taken: Mutex::default() }
     }
 
     pub fn newcomer(&self) -> Arc<Membership> {
-        let member = self.engine.admit(Role::Agent, Default::default(), self.exposure.clone());
-        self.engine.rename(&member.client, &self.name);
+        let member =
+            self.engine.admit(Role::Agent, Default::default(), self.exposure.clone(), self.token.choice());
+        self.engine.rename(&member.client, &self.token.name);
         Arc::new(member)
     }
 

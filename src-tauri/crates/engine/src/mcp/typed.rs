@@ -27,7 +27,14 @@ pub fn tool_failure(error: Error) -> Result<Value, ErrorData> {
     if is_protocol {
         Err(rpc_error(error))
     } else {
-        Ok(json!({"content": [{"type": "text", "text": error.to_string()}], "isError": true}))
+        let details = error
+            .details
+            .iter()
+            .filter(|details| details.get("status").is_some())
+            .map(|details| format!("\n{details}"));
+        Ok(
+            json!({"content": [{"type": "text", "text": error.to_string() + &String::from_iter(details)}], "isError": true}),
+        )
     }
 }
 

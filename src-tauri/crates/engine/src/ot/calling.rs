@@ -78,7 +78,8 @@ impl Builtin for CallByName {
     const EXAMPLE: &str = "ot.call(name='ot.version', args={'info': 'full'})";
 
     async fn call(self, run: &Run) -> Result<Output> {
-        run.call(Call { raw: self.raw, validate: self.validate, ..Call::new(self.name, self.args) }).await
+        run.call_nested(Call { raw: self.raw, validate: self.validate, ..Call::new(self.name, self.args) })
+            .await
     }
 }
 
@@ -101,7 +102,7 @@ impl Builtin for Parallel {
         let calls = self.calls.into_iter().enumerate().map(parse).collect::<Result<Vec<_>>>()?;
         let (mut values, mut failures) = (vec!["null".to_owned(); calls.len()], Vec::new());
         let mut outcomes = futures::stream::iter(calls)
-            .map(|(at, call)| async move { (at, run.call(call).await) })
+            .map(|(at, call)| async move { (at, run.call_nested(call).await) })
             .buffer_unordered(self.limit.clamp(1, 256) as usize);
         let mut bytes = 0;
         while let Some((at, outcome)) = outcomes.next().await {
@@ -126,6 +127,9 @@ impl Builtin for Parallel {
 
 fn open(run: &Run, handle: &str) -> Result<StoredResult> {
     let stored = run.engine.store()?.result(handle, run.snapshot().retention(), now_ms())?;
+    if run.client.profile(run.snapshot().config()).is_some_and(|own| stored.profile != Some(own)) {
+        return Err(crate::call::forbidden("That result", "it was stored outside this client's profile"));
+    }
     run.ledger.lock().is_external |= stored.is_external;
     Ok(stored)
 }

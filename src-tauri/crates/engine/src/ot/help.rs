@@ -59,7 +59,7 @@ async fn page(run: &Run, query: &str, info: Info) -> Result<String> {
         query.contains(['.', '_', '-', ':']) && !query.contains(' ') && !config.alias.contains_key(query);
     if is_a_name {
         match visible_tool(run, query).await {
-            Ok(tool) => return Ok(tool_page(&tool)),
+            Ok(tool) => return Ok(tool_page(&snapshot, &tool)),
             Err(error) if error.code == pegboard_api::ErrorCode::Unavailable => return Ok(error.to_string()),
             Err(_) => {}
         }
@@ -107,7 +107,7 @@ fn tool_entry(tool: &Tool, info: Info) -> String {
     }
 }
 
-fn tool_page(tool: &Tool) -> String {
+fn tool_page(snapshot: &Snapshot, tool: &Tool) -> String {
     let docs = if tool.source == "local" {
         if tool.pack == "ot" { "docs/ot.md" } else { "docs/tools.md" }
     } else {
@@ -115,6 +115,11 @@ fn tool_page(tool: &Tool) -> String {
     };
     [
         format!("# {}\n\n{}", tool.name, tool.definition.description.trim()).trim_end().into(),
+        section("Guidance", snapshot.guidance(tool).map(crate::guidance::lines).unwrap_or_default()),
+        section(
+            "Request",
+            tool.operation.iter().map(|operation| format!("`{} {}`", operation.method, operation.path)),
+        ),
         section("Signature", [format!("`{}`", tool.signature())]),
         section("Arguments", tool.argument_notes().into_iter().map(|note| format!("- {note}"))),
         section("Returns", [tool.returns()]),
@@ -147,7 +152,7 @@ pub fn pack_page(run: &Run, snapshot: &Snapshot, pack: &Pack, info: Info) -> Str
             return page + &format!("\nTo use it: `ot.server(enable={})`", json!(pack.name));
         }
     }
-    let tools = snapshot.allowed_tools(pack);
+    let tools = run.gate(snapshot).tools(pack);
     let list = |entry: &dyn Fn(&Tool) -> String| {
         Some(section("Tools", tools.iter().map(|tool| entry(tool))))
             .filter(|list| list.len() <= TOOL_LIST_BYTES)
@@ -216,7 +221,7 @@ async fn search_page(run: &Run, snapshot: &Snapshot, query: &str, info: Info) ->
         (format!("${name}"), snippet.description.clone(), snippets::example(name, snippet))
     });
     let aliases = config.alias.iter().map(|(name, target)| (name.clone(), target.clone(), String::new()));
-    let servers = snapshot.registry.servers().filter(|(pack, _)| run.client.can_see(snapshot, pack)).map(
+    let servers = snapshot.registry.servers().filter(|(pack, _)| run.gate(snapshot).shows(pack)).map(
         |(pack, server)| {
             (
                 pack.name.clone(),
@@ -228,7 +233,20 @@ async fn search_page(run: &Run, snapshot: &Snapshot, query: &str, info: Info) ->
         },
     );
     let hits = [
-        section("Tools", tools.iter().map(|(tool, _)| tool_entry(tool, info))),
+        section(
+            "Tools",
+            tools.iter().map(|(tool, _)| {
+                let advice = snapshot
+                    .guidance(tool)
+                    .filter(|_| info > Info::Min)
+                    .map(crate::guidance::lines)
+                    .unwrap_or_default();
+                advice
+                    .iter()
+                    .take(3)
+                    .fold(tool_entry(tool, info), |entry, line| format!("{entry}\n  {}", clip(line, 300)))
+            }),
+        ),
         best_of("Packs", packs, query, info),
         best_of("Snippets", snippets, query, info),
         best_of("Aliases", aliases, query, info),

@@ -1,7 +1,9 @@
-//! The `ot` pack. A tool is a struct of arguments and a function; its schema and help come from the struct.
+//! The `ot` and `node` packs. A tool is a struct of arguments and a function; its schema and help come from the struct.
 
 mod calling;
+mod catalog;
 mod help;
+mod node;
 mod notify;
 mod packs;
 mod passing;
@@ -46,13 +48,15 @@ fn entry<T: Builtin>() -> (ToolDefinition, Function) {
     definition.output_schema = Some(json!({"x-returns": T::RETURNS}));
     let function: Function = |run, arguments| {
         let arguments = serde_json::from_value::<T>(arguments)
-            .map_err(|error| Error::invalid(format!("Invalid arguments for ot.{}: {error}", T::NAME)));
+            .map_err(|error| Error::invalid(format!("Invalid arguments for {}: {error}", T::NAME)));
         Box::pin(async { arguments?.call(run).await })
     };
     (definition, function)
 }
 
 struct Ot {
+    description: &'static str,
+    instructions: &'static str,
     definitions: ToolList,
     functions: Vec<Function>,
 }
@@ -63,6 +67,11 @@ static OT: LazyLock<Arc<Ot>> = LazyLock::new(|| {
         entry::<calling::Load>(),
         entry::<calling::Parallel>(),
         entry::<calling::ReadResult>(),
+        entry::<catalog::Audit>(),
+        entry::<catalog::Catalog>(),
+        entry::<catalog::Explain>(),
+        entry::<catalog::Schema>(),
+        entry::<catalog::Workflow>(),
         entry::<help::Help>(),
         entry::<notify::Notify>(),
         entry::<packs::PackInfo>(),
@@ -86,12 +95,41 @@ static OT: LazyLock<Arc<Ot>> = LazyLock::new(|| {
         entry::<tools::ToolInfo>(),
         entry::<tools::Tools>(),
     ];
-    let (definitions, functions): (Vec<_>, _) = entries.into_iter().unzip();
-    Arc::new(Ot { definitions: definitions.into(), functions })
+    let instructions =
+        "Start with ot.help(query='what you need'). ot.skills(name='ot-ref') is the guide to `run`.";
+    Ot::new("Pegboard's own tools: discovery, stored results, servers and statistics", instructions, entries)
 });
 
-pub fn pack() -> Pack {
-    Pack::new("ot", OT.clone())
+static NODE: LazyLock<Arc<Ot>> = LazyLock::new(|| {
+    let entries = [
+        entry::<node::ChildRegister>(),
+        entry::<node::Handshake>(),
+        entry::<node::HelloWorld>(),
+        entry::<node::IndexNetwork>(),
+        entry::<node::Route>(),
+        entry::<node::Stop>(),
+        entry::<node::Whoami>(),
+    ];
+    Ot::new(
+        "Packs as a tree of o:// addresses, other Pegboards included",
+        "An address works wherever a tool's name does.",
+        entries,
+    )
+});
+
+impl Ot {
+    fn new<const N: usize>(
+        description: &'static str,
+        instructions: &'static str,
+        entries: [(ToolDefinition, Function); N],
+    ) -> Arc<Self> {
+        let (definitions, functions): (Vec<_>, _) = entries.into_iter().unzip();
+        Arc::new(Self { description, instructions, definitions: definitions.into(), functions })
+    }
+}
+
+pub fn packs() -> [Pack; 2] {
+    [Pack::new("ot", OT.clone()), Pack::new("node", NODE.clone())]
 }
 
 impl ToolSource for Ot {
@@ -100,7 +138,7 @@ impl ToolSource for Ot {
     }
 
     fn description(&self) -> String {
-        "Pegboard's own tools: discovery, stored results, servers and statistics".into()
+        self.description.into()
     }
 
     fn is_external(&self) -> bool {
@@ -116,7 +154,7 @@ impl ToolSource for Ot {
     }
 
     fn instructions(&self) -> String {
-        "Start with ot.help(query='what you need'). ot.skills(name='ot-ref') is the guide to `run`.".into()
+        self.instructions.into()
     }
 
     fn call<'a>(

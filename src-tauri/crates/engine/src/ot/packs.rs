@@ -28,39 +28,49 @@ arguments! {
     }
 }
 
-impl Snapshot {
-    pub fn tool_names(&self, pack: &Pack) -> Vec<String> {
-        self.allowed_tools(pack).iter().map(|tool| tool.name.clone()).collect()
-    }
-
+impl crate::call::Gate<'_> {
     /// The config's words for it, else the names of its tools.
     pub(super) fn description(&self, pack: &Pack) -> String {
         let stated = pack.source.description();
         if !stated.trim().is_empty() {
             return stated.trim().into();
         }
-        let kind = if pack.server.is_some() { "MCP server" } else { "Python pack" };
-        let tools = self.allowed_tools(pack);
+        let kind = match pack.source.kind() {
+            pegboard_api::PackKind::Server => "MCP server",
+            pegboard_api::PackKind::Service => "OpenAPI service",
+            _ => "Python pack",
+        };
+        let tools = self.tools(pack);
         let names = Vec::from_iter(tools.iter().take(30).map(|tool| tool.bare_name())).join(", ");
         clip(&if tools.is_empty() { kind.into() } else { format!("{kind}: {names}") }, 160).into_owned()
     }
+}
 
-    pub(super) fn instructions(&self, pack: &Pack) -> String {
-        let configured =
-            [&pack.name, &pack.call_as].into_iter().find_map(|name| self.config().prompts.packs.get(name));
-        format!("{}\n\n{}", configured.map_or("", |text| text.trim()), pack.source.instructions())
-            .trim()
-            .into()
+impl Snapshot {
+    /// Its own, then those that it inherits.
+    pub fn instructions(&self, pack: &Pack) -> String {
+        let of = |pack: &Pack| {
+            let configured = [&pack.name, &pack.call_as]
+                .into_iter()
+                .find_map(|name| self.config().prompts.packs.get(name));
+            [configured.map_or("", |text| text.trim()).to_owned(), pack.source.instructions()]
+        };
+        Vec::from_iter(self.lineage(pack).flat_map(of).filter(|text| !text.is_empty())).join("\n\n")
     }
 }
 
 /// The pack of this name that the client can see, once it has had time to start.
 pub async fn find_pack<'s>(run: &Run, snapshot: &'s Snapshot, name: &str) -> Option<&'s Pack> {
-    let named = snapshot.registry.packs_named(name.trim()).into_iter();
+    let addressed = run
+        .locate(snapshot, name)
+        .ok()
+        .filter(|(_, rest)| name.starts_with(crate::tree::SCHEME) && rest.is_empty());
+    let named =
+        snapshot.registry.packs_named(name.trim()).into_iter().chain(addressed.and_then(|(pack, _)| pack));
     // Whoever asks about a name that a server shares with a built-in pack knows the built-in one.
     let pack = named
-        .filter(|pack| run.client.can_see(snapshot, pack))
-        .min_by_key(|pack| pack.server.is_none() && !pack.is_ot())?;
+        .filter(|pack| run.gate(snapshot).shows(pack))
+        .min_by_key(|pack| pack.source.kind() == pegboard_api::PackKind::BuiltIn && !pack.is_ot())?;
     pack.settle(crate::call::SETTLE_PATIENCE).await;
     Some(pack)
 }
@@ -78,8 +88,8 @@ impl Builtin for Packs {
         let describe = |pack: &Pack| {
             self.info.select(
                 json!(pack.call_as),
-                || json!({"name": pack.call_as, "description": snapshot.description(pack)}),
-                || json!({"source": pack.source.label(), "instructions": snapshot.instructions(pack), "tool_names": snapshot.tool_names(pack)}),
+                || json!({"name": pack.call_as, "description": run.gate(&snapshot).description(pack)}),
+                || json!({"source": pack.source.label(), "instructions": snapshot.instructions(pack), "tool_names": run.gate(&snapshot).tool_names(pack)}),
             )
         };
         Ok(Value::from_iter(
@@ -109,7 +119,7 @@ impl Builtin for PackInfo {
         if self.info == Info::Default {
             return Ok(json!(help::pack_page(run, &snapshot, pack, self.info)).into());
         }
-        let min = json!({"name": pack.call_as, "source": pack.source.label(), "tool_names": snapshot.tool_names(pack)});
-        Ok(self.info.select(min, || json!({}), || json!({"description": snapshot.description(pack), "instructions": snapshot.instructions(pack)})).into())
+        let min = json!({"name": pack.call_as, "source": pack.source.label(), "tool_names": run.gate(&snapshot).tool_names(pack)});
+        Ok(self.info.select(min, || json!({}), || json!({"description": run.gate(&snapshot).description(pack), "instructions": snapshot.instructions(pack)})).into())
     }
 }

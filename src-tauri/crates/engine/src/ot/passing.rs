@@ -1,6 +1,6 @@
 //! Reading a server's resources and prompts from code.
 
-use pegboard_api::{Error, Result};
+use pegboard_api::Result;
 use serde_json::{Map, Value, json};
 
 use super::{Builtin, arguments};
@@ -28,13 +28,7 @@ arguments! {
 
 async fn request(run: &Run, server: &str, method: &str, params: Value) -> Result<Value> {
     let snapshot = run.snapshot();
-    let (pack, server) = snapshot.registry.server(server)?;
-    if !run.client.can_see(&snapshot, pack) {
-        return Err(Error::not_found(format!(
-            "The server {} is only for the folders in its `projects`",
-            pack.name
-        )));
-    }
+    let (pack, server) = run.server_in_view(&snapshot, server)?;
     run.check_switch(pack)?;
     let result = server.request(run, method, params).await;
     let mut ledger = run.ledger.lock();

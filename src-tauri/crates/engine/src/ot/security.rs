@@ -60,7 +60,7 @@ impl Builtin for Security {
                     let is_pack = !snapshot.registry.packs_named(root).is_empty();
                     let tool =
                         if is_pack && name != root { run.resolve(&snapshot, name).await.ok() } else { None };
-                    match tool.as_ref().and_then(|(_, tool)| snapshot.refusal(tool)) {
+                    match tool.as_ref().and_then(|(_, tool)| run.gate(&snapshot).refusal(tool)) {
                         Some(reason) => return answer(Status::Blocked, "tool_namespaces", reason),
                         None if is_pack && call.status == Status::Warned => {
                             return answer(call.status, call.category, call.reason());

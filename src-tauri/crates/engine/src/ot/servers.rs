@@ -55,7 +55,7 @@ arguments! {
 /// The servers that this client can see, by name.
 pub async fn visible_servers<'s>(run: &Run, snapshot: &'s Snapshot) -> Vec<(&'s Pack, &'s McpServer)> {
     let mut servers: Vec<_> =
-        snapshot.registry.servers().filter(|(pack, _)| run.client.can_see(snapshot, pack)).collect();
+        snapshot.registry.servers().filter(|(pack, _)| run.gate(snapshot).shows(pack)).collect();
     servers.sort_by_key(|(pack, _)| &pack.name);
     join_all(servers.iter().map(|(pack, _)| pack.settle(REPORT_PATIENCE))).await;
     servers
@@ -82,7 +82,7 @@ fn describe(run: &Run, snapshot: &Snapshot, pack: &Pack, server: &McpServer, inf
         json!(pack.name),
         || json!({"name": pack.name, "type": server.config.transport_name(), "enabled": enabled, "status": coarse(state), "state": state}),
         || {
-            let tools = if enabled { snapshot.tool_names(pack) } else { Vec::new() };
+            let tools = if enabled { run.gate(snapshot).tool_names(pack) } else { Vec::new() };
             let target = if server.config.transport_name() == "stdio" { "command" } else { "url" };
             json!({"call_as": pack.call_as, "instructions": snapshot.instructions(pack), "tools": tools, target: server.config.target()})
         },
@@ -100,6 +100,10 @@ fn describe(run: &Run, snapshot: &Snapshot, pack: &Pack, server: &McpServer, inf
 async fn listing(run: &Run, pack: &Pack, server: &McpServer, kind: &str) -> Value {
     let listed = async {
         run.check_switch(pack)?;
+        let refusal = run.gate(&run.snapshot()).offer_refusal(&pack.name, kind);
+        refusal.map_or(Ok(()), |reason| {
+            Err(crate::call::forbidden(&format!("{}:{kind}", pack.name), &reason))
+        })?;
         server.upstream_for(&run.client).list(kind, server.timeout()).await
     };
     let listed = listed.await;
@@ -151,7 +155,7 @@ impl Builtin for Server {
         let report = |snapshot: &Snapshot, pack: &Pack, server: &McpServer| {
             let mut described = describe(run, snapshot, pack, server, Info::Default);
             described["tool_count"] =
-                if described["enabled"] == true { snapshot.allowed_tools(pack).len() } else { 0 }.into();
+                if described["enabled"] == true { run.gate(snapshot).tools(pack).len() } else { 0 }.into();
             described
         };
         let actions = [
@@ -182,13 +186,13 @@ impl Builtin for Server {
                 )));
             }
         };
-        let (pack, server) = snapshot.registry.server(name)?;
-        if !run.client.can_see(&snapshot, pack) {
-            return Err(Error::not_found(format!(
-                "The server {} is only for the folders in its `projects`",
-                pack.name
-            )));
+        let is_resumed =
+            |pack: &&Pack| *action == "enable" && run.client.stopped.lock().remove(&pack.call_as);
+        if let Some(pack) = snapshot.registry.packs_named(name).into_iter().find(is_resumed) {
+            run.engine.announce(pegboard_api::EngineEvent::ServersChanged);
+            return Ok(json!({"name": pack.name, "enabled": snapshot.is_enabled(pack)}).into());
         }
+        let (pack, server) = run.server_in_view(&snapshot, name)?;
         match *action {
             "status" => pack.settle(REPORT_PATIENCE).await,
             "restart" => {

@@ -44,6 +44,11 @@ impl Builtin for Stats {
 }
 
 async fn save(run: &Run, path: String, report: String) -> Result<String> {
+    let snapshot = run.engine.snapshot();
+    let (_, write) = run.resolve(&snapshot, "file:write").await?;
+    run.gate(&snapshot)
+        .refusal(&write)
+        .map_or(Ok(()), |reason| Err(crate::call::forbidden("Writing a file", &reason)))?;
     let context = Context { host: &Lending { run, call: None }, pack: "file", settings: Default::default() };
     context
         .change_files(move |files| {

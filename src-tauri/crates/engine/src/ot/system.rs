@@ -55,7 +55,7 @@ impl Builtin for Config {
         let servers: Vec<_> = snapshot
             .registry
             .servers()
-            .filter(|(pack, _)| run.client.can_see(&snapshot, pack))
+            .filter(|(pack, _)| run.gate(&snapshot).shows(pack))
             .map(|(pack, _)| &pack.name)
             .collect();
         Ok(json!({"aliases": config.alias, "snippets": snippets, "servers": servers, "include": config.include, "tools_dir": config.tools_dir}).into())
@@ -64,7 +64,7 @@ impl Builtin for Config {
 
 impl Builtin for Health {
     const NAME: &str = "health";
-    const RETURNS: &str = "{version, python, cwd, registry, proxy, config, search, sandbox, packs, problems}; full adds web_services";
+    const RETURNS: &str = "{version, python, cwd, registry, proxy, config, search, sandbox, packs, changed_tools, problems}; full adds web_services";
     const EXAMPLE: &str = "ot.health()";
 
     async fn call(self, run: &Run) -> Result<Output> {
@@ -88,7 +88,7 @@ impl Builtin for Health {
             lacking.extend((!notes.is_empty()).then(|| (pack.call_as.clone(), notes.join("\n").into())));
         }
         let tool_count: usize =
-            run.packs(&snapshot).into_iter().map(|pack| snapshot.allowed_tools(pack).len()).sum();
+            run.packs(&snapshot).into_iter().map(|pack| run.gate(&snapshot).tools(pack).len()).sum();
         let (search, worker) = (block_in_place(|| engine.search_status()), run.worker.lock().clone());
         let config_status = match (snapshot.applied, snapshot.diagnostics.is_empty()) {
             (false, _) => "broken",
@@ -105,6 +105,7 @@ impl Builtin for Health {
             "search": search,
             "sandbox": {"layers": worker.layers},
             "packs": lacking,
+            "changed_tools": Vec::from_iter(block_in_place(|| engine.changed_tools()).iter().map(|tool| &tool.ids[0])),
             "problems": *engine.troubles.lock(),
         });
         if self.info == Info::Full {
@@ -154,7 +155,7 @@ impl Builtin for Reload {
 
     async fn call(self, run: &Run) -> Result<Output> {
         let report = block_in_place(|| run.engine.reload());
-        run.engine.refresh_python_packs().await;
+        run.engine.refresh_packs().await;
         run.renew_snapshot();
         Ok(json!(report).into())
     }

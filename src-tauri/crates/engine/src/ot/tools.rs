@@ -53,7 +53,7 @@ pub async fn visible_tools(run: &Run, pattern: &str) -> Vec<Arc<Tool>> {
         .settled_packs(&snapshot)
         .await
         .into_iter()
-        .flat_map(|pack| snapshot.allowed_tools(pack))
+        .flat_map(|pack| run.gate(&snapshot).tools(pack))
         .collect();
     tools.retain(|tool| {
         pattern.is_empty()
@@ -67,13 +67,18 @@ pub async fn visible_tools(run: &Run, pattern: &str) -> Vec<Arc<Tool>> {
 pub async fn visible_tool(run: &Run, name: &str) -> Result<Arc<Tool>> {
     let snapshot = run.snapshot();
     let (_, tool) = run.resolve(&snapshot, name.trim().trim_end_matches("()")).await?;
-    snapshot.refusal(&tool).map_or(Ok(tool.clone()), |reason| {
+    run.gate(&snapshot).refusal(&tool).map_or(Ok(tool.clone()), |reason| {
         Err(Error::new(ErrorCode::NotAuthorized, format!("{} is not allowed: {reason}", tool.name)))
     })
 }
 
 pub async fn describe_tool(run: &Run, name: &str, info: Info) -> Result<Value> {
-    Ok(details(&*visible_tool(run, name).await?, info))
+    let tool = visible_tool(run, name).await?;
+    let mut described = details(&tool, info);
+    if let Some(guidance) = run.snapshot().guidance(&tool).filter(|_| info > Info::Min) {
+        described["guidance"] = json!(guidance);
+    }
+    Ok(described)
 }
 
 fn details(tool: &Tool, info: Info) -> Value {
@@ -92,9 +97,9 @@ pub async fn ranked_tools(run: &Run, query: &str, limit: usize) -> Result<Vec<(A
     let snapshot = run.snapshot();
     let packs: HashSet<_> =
         run.settled_packs(&snapshot).await.into_iter().map(|pack| pack.call_as.as_str()).collect();
+    let gate = run.gate(&snapshot);
     let is_visible = |tool: &Tool| {
-        tool.name.split('.').next().is_some_and(|pack| packs.contains(pack))
-            && snapshot.refusal(tool).is_none()
+        tool.name.split('.').next().is_some_and(|pack| packs.contains(pack)) && gate.lists(tool)
     };
     Ok(block_in_place(|| run.engine.search(query, limit, is_visible)))
 }

@@ -106,8 +106,13 @@ impl Engine {
         });
     }
 
-    /// For a user who has installed something and asks for a reload.
-    pub(crate) async fn refresh_python_packs(&self) {
+    /// For a user who asks for a reload, to look at what is not watched: installed packages, and the web.
+    pub(crate) async fn refresh_packs(&self) {
+        self.snapshot()
+            .registry
+            .services()
+            .flat_map(|service| &service.loading)
+            .for_each(|loading| loading.outdate());
         for pack in self.snapshot().registry.python_packs().filter(|pack| pack.is_worth_a_restart()) {
             pack.upstream.restart();
         }

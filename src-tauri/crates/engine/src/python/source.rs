@@ -18,13 +18,6 @@ use crate::client::Client;
 use crate::registry::{Invocation, Output, ToolSource};
 use crate::run::ServerCall;
 
-const MAX_DEPTH: usize = 8;
-
-tokio::task_local! {
-    /// How many packs' calls this call is inside.
-    static DEPTH: usize;
-}
-
 pub struct PythonPack {
     pub name: String,
     pub files: Vec<PathBuf>,
@@ -130,13 +123,7 @@ impl ToolSource for PythonPack {
         Invocation { run, tool, arguments, .. }: Invocation<'a>,
     ) -> BoxFuture<'a, Result<Output>> {
         Box::pin(async move {
-            let depth = DEPTH.try_with(|depth| *depth).unwrap_or(0);
-            if depth >= MAX_DEPTH {
-                return Err(Error::limit(format!("Python packs call each other more than {MAX_DEPTH} deep"))
-                    .hint("Look for a tool that calls itself."));
-            }
-            let caller =
-                PackCall { outer: ServerCall { run, server: &self.name, subject: &tool.name }, depth };
+            let caller = PackCall(ServerCall { run, server: &self.name, subject: &tool.name });
             let params = json!({"name": tool.definition.name, "arguments": arguments});
             let reply = self.upstream.request("tools/call", params, None, self.timeout, &caller).await;
             let mut reply = reply.map_err(|error| self.explain(error))?;
@@ -162,14 +149,11 @@ fn failure(mut stated: Value) -> Error {
     }
 }
 
-struct PackCall<'a> {
-    outer: ServerCall<'a>,
-    depth: usize,
-}
+struct PackCall<'a>(ServerCall<'a>);
 
 impl PackCall<'_> {
     async fn serve(&self, mut params: Value) -> Result<Output> {
-        let run = self.outer.run;
+        let run = self.0.run;
         if let Some(name) = params["secret"].as_str() {
             let secret = tokio::task::block_in_place(|| run.engine.variable(name));
             run.engine.redactor.learn(secret.as_deref());
@@ -177,17 +161,17 @@ impl PackCall<'_> {
         }
         let arguments = serde_json::from_value(params["arguments"].take()).map_err(Error::internal)?;
         let call = Call::new(params["name"].as_str().unwrap_or_default().into(), arguments);
-        DEPTH.scope(self.depth + 1, run.call(call)).await
+        run.call_nested(call).await
     }
 }
 
 impl Caller for PackCall<'_> {
     fn identity(&self) -> usize {
-        self.outer.identity()
+        self.0.identity()
     }
 
     fn progressed(&self, step: Progress) {
-        self.outer.progressed(step);
+        self.0.progressed(step);
     }
 
     fn answer(&self, requests: Requests) -> BoxFuture<'_, Requests> {

@@ -52,9 +52,15 @@ impl Tool {
 
     fn check(&self, arguments: Map<String, Value>) -> Result<Map<String, Value>> {
         let declared = &self.parameters().all;
-        let missing = declared
-            .iter()
-            .filter(|parameter| parameter.required && !arguments.contains_key(&parameter.name));
+        // An operation's whole body stands in for its required fields.
+        let unless = &self.definition.input_schema["x-required-unless"];
+        let has_stand_in = unless["given"].as_str().is_some_and(|name| arguments.contains_key(name));
+        let is_excused = |name: &str| {
+            has_stand_in && super::schema::items(&unless["names"]).iter().any(|each| each == name)
+        };
+        let missing = declared.iter().filter(|parameter| {
+            parameter.required && !arguments.contains_key(&parameter.name) && !is_excused(&parameter.name)
+        });
         let missing: Vec<_> =
             missing.map(|parameter| Value::from(parameter.name.as_str()).to_string()).collect();
         if !missing.is_empty() {

@@ -25,6 +25,7 @@ use crate::built_in::Lending;
 use crate::client::Client;
 use crate::python::PythonPack;
 use crate::run::Run;
+use crate::services::OpenApiService;
 
 /// OneTool's packs that Pegboard lacks.
 const ABSENT_PACKS: &str = "aws chrome_util context7 convert ctx db diagram excel knowledge ot_image ot_llm \
@@ -50,12 +51,14 @@ pub struct Invocation<'a> {
     pub arguments: Map<String, Value>,
     /// Return the source's whole result in place of its value.
     pub raw: bool,
+    pub extra: Option<pegboard_openapi::Extra>,
+    pub verdict: &'a crate::call::Verdict,
 }
 
 /// Whatever has tools. Naming, policy, search and statistics see nothing else.
 pub trait ToolSource: Send + Sync {
     fn kind(&self) -> PackKind;
-    /// `local`, `mcp:<server>` or `python:<pack>`.
+    /// `local`, `mcp:<server>`, `openapi:<service>` or `python:<pack>`.
     fn label(&self) -> String;
     fn description(&self) -> String;
     fn definitions(&self) -> ToolList;
@@ -68,6 +71,27 @@ pub trait ToolSource: Send + Sync {
     /// Waits until `definitions` is complete, or says why it cannot be.
     fn ready<'a>(&'a self, _: &'a Client) -> BoxFuture<'a, Result<()>> {
         Box::pin(async { Ok(()) })
+    }
+
+    /// Waits while it starts, but not past `patience` after its start.
+    fn settle(&self, patience: std::time::Duration) -> BoxFuture<'_, ()> {
+        Box::pin(async move {
+            if let Some(upstream) = self.upstream() {
+                upstream.settle(patience).await;
+            }
+        })
+    }
+
+    /// What `call` would send.
+    fn preview<'a>(
+        &'a self,
+        Invocation { tool, arguments, .. }: Invocation<'a>,
+    ) -> BoxFuture<'a, Result<Output>> {
+        Box::pin(async move { Ok(serde_json::json!({"toolId": tool.ids[0], "arguments": arguments}).into()) })
+    }
+
+    fn operation(&self, _name: &str) -> Option<Arc<pegboard_openapi::Operation>> {
+        None
     }
 
     /// Its results hold text that Pegboard did not write.
@@ -126,11 +150,14 @@ impl Pack {
         self.call_as == "ot"
     }
 
-    /// Waits for a process that is starting, but not past `patience` after its start.
+    pub fn is_pegboard(&self) -> bool {
+        self.server.as_ref().is_some_and(|server| {
+            server.upstream.known().capabilities["experimental"][crate::tree::ROUTE].is_object()
+        })
+    }
+
     pub async fn settle(&self, patience: std::time::Duration) {
-        if let Some(upstream) = self.source.upstream() {
-            upstream.settle(patience).await;
-        }
+        self.source.settle(patience).await;
     }
 
     /// The same, but not for a server whose tools have been seen before.
@@ -156,6 +183,7 @@ pub struct Registry {
     /// Sorted by `call_as`.
     pub packs: Vec<Pack>,
     python_packs: Vec<Arc<PythonPack>>,
+    services: Vec<Arc<OpenApiService>>,
     by_folded_name: HashMap<String, Vec<usize>>,
 }
 
@@ -164,25 +192,38 @@ impl Registry {
     pub fn new(
         mut packs: Vec<Pack>,
         servers: Vec<Arc<McpServer>>,
+        services: Vec<Arc<OpenApiService>>,
         python_packs: Vec<Arc<PythonPack>>,
     ) -> Self {
-        packs.push(crate::ot::pack());
+        packs.extend(crate::ot::packs());
+        let described = services.iter().map(|service| Pack {
+            call_as: service.config.alias.clone().unwrap_or_else(|| service.id.clone()),
+            ..Pack::new(&service.id, service.clone())
+        });
         let servers = servers
             .into_iter()
             .map(|server| Pack { server: Some(server.clone()), ..Pack::new(&server.name, server.clone()) });
         let own = python_packs.iter().map(|pack| Pack::new(&pack.name, pack.clone()));
-        for kind in [Vec::from_iter(servers), Vec::from_iter(own)] {
+        for kind in [Vec::from_iter(servers), Vec::from_iter(described), Vec::from_iter(own)] {
             let is_taken = |name: &str| is_reserved(name) || packs.iter().any(|pack| pack.call_as == name);
-            let spellings = naming::spellings(kind.iter().map(|pack| pack.name.as_str()), is_taken);
+            let spellings = naming::spellings(kind.iter().map(|pack| pack.call_as.as_str()), is_taken);
             packs.extend(kind.into_iter().zip(spellings).map(|(pack, call_as)| Pack { call_as, ..pack }));
         }
         packs.sort_by(|a, b| a.call_as.cmp(&b.call_as));
-        let taken: Vec<_> = packs.iter().map(|pack| fold(&pack.name)).collect();
+        let taken: Vec<_> = packs.iter().flat_map(|pack| [fold(&pack.name), fold(&pack.call_as)]).collect();
         for pack in &mut packs {
             pack.short_name.take_if(|short| taken.iter().any(|name| name == short));
         }
         let by_folded_name = naming::fold_index(packs.iter().map(Pack::names));
-        Self { packs, python_packs, by_folded_name }
+        Self { packs, python_packs, services, by_folded_name }
+    }
+
+    pub fn services(&self) -> impl Iterator<Item = &OpenApiService> {
+        self.services.iter().map(Arc::as_ref)
+    }
+
+    pub fn service_of(&self, pack: &Pack) -> Option<&OpenApiService> {
+        self.services().find(|service| pack.source.kind() == PackKind::Service && service.id == pack.name)
     }
 
     pub fn python_packs(&self) -> impl Iterator<Item = &PythonPack> {

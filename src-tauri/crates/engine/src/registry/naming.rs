@@ -39,8 +39,9 @@ pub fn spellings<'a>(names: impl Iterator<Item = &'a str>, is_taken: impl Fn(&st
     let mut uses: HashMap<&str, usize> = HashMap::new();
     plain.iter().for_each(|(_, spelling)| *uses.entry(spelling).or_default() += 1);
     let mut used: HashSet<String> = uses.keys().map(ToString::to_string).collect();
-    let distinct = |(name, spelling): &(&str, String)| {
-        if name == spelling || uses[spelling.as_str()] == 1 {
+    let mut kept = HashSet::new();
+    let distinct = |(name, spelling): &(&'a str, String)| {
+        if uses[spelling.as_str()] == 1 || name == spelling && kept.insert(*name) {
             return spelling.clone();
         }
         let mut suffixed =

@@ -52,7 +52,8 @@ impl Parameters {
                 ["anyOf", "oneOf"].iter().flat_map(|key| items(&schema[key])).map(|part| (part, false)),
             );
         }
-        open |= properties.is_empty();
+        open |= properties.is_empty() && root["x-closed"] != true;
+        required.extend(items(&root["x-required-unless"]["names"]).iter().filter_map(Value::as_str));
         for name in &required {
             properties.entry(name).or_insert(&Value::Null);
         }

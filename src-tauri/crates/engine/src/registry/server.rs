@@ -46,6 +46,18 @@ impl McpServer {
 
     /// Any request but a tool call.
     pub async fn request(&self, run: &Run, method: &str, params: Value) -> Result<Value> {
+        let kind = if method.starts_with("prompts") || params["ref"]["type"] == "ref/prompt" {
+            "prompts"
+        } else {
+            "resources"
+        };
+        let id = format!("{}:{kind}", self.name);
+        let refusal = run
+            .gate(&run.engine.snapshot())
+            .offer_refusal(&self.name, kind)
+            .map(|reason| crate::call::forbidden(&id, &reason));
+        run.audit_alone(&id, refusal.as_ref());
+        refusal.map_or(Ok(()), Err)?;
         let caller = ServerCall { run, server: &self.name, subject: method };
         self.upstream_for(&run.client).request(method, params, None, self.timeout(), &caller).await
     }
@@ -83,20 +95,29 @@ impl ToolSource for McpServer {
 
     fn call<'a>(
         &'a self,
-        Invocation { run, tool, arguments, raw }: Invocation<'a>,
+        Invocation { run, tool, arguments, raw, .. }: Invocation<'a>,
     ) -> BoxFuture<'a, Result<Output>> {
         Box::pin(async move {
-            let params = Value::from_iter([
-                ("name", tool.definition.name.as_str().into()),
-                ("arguments", Value::from(arguments)),
-            ]);
+            let params = match &tool.route {
+                Some(name) => {
+                    json!({"name": crate::tree::ROUTE, "arguments": {"name": name, "arguments": arguments, "depth": crate::call::depth() + 1}})
+                }
+                None => Value::from_iter([
+                    ("name", tool.definition.name.as_str().into()),
+                    ("arguments", Value::from(arguments)),
+                ]),
+            };
             let (caller, schema) =
                 (ServerCall { run, server: &self.name, subject: &tool.name }, &tool.definition.input_schema);
             let result = self
                 .upstream_for(&run.client)
                 .request("tools/call", params, Some(schema), self.timeout(), &caller)
                 .await?;
-            let json = if raw { result.to_string() } else { to_json(value_of(result)?) };
+            let json = match (&tool.route, raw) {
+                (Some(_), _) => routed_value(&result["structuredContent"])?,
+                (None, true) => result.to_string(),
+                (None, false) => to_json(value_of(result)?),
+            };
             if json.len() > MAX_RESULT_BYTES {
                 return Err(
                     Error::limit("The result is over the limit of 256 MB").hint("Ask the tool for less.")
@@ -105,6 +126,16 @@ impl ToolSource for McpServer {
             Ok(Output { json, failures: Vec::new() })
         })
     }
+}
+
+/// Another Pegboard sends a value as JSON text, or its own error.
+fn routed_value(reply: &Value) -> Result<String> {
+    let json = reply["json"].as_str().filter(|json| serde_json::from_str::<&RawValue>(json).is_ok());
+    json.map(String::from).ok_or_else(|| {
+        serde_json::from_value(reply["failure"].clone()).unwrap_or_else(|_| {
+            Error::new(ErrorCode::ToolFailed, "The other Pegboard's reply cannot be read")
+        })
+    })
 }
 
 /// Text that is a JSON object or array goes through as it is, so its numbers stay exact.

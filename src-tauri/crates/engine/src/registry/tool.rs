@@ -5,13 +5,15 @@ use std::sync::{Arc, OnceLock};
 
 use pegboard_api::text::{clip, fold};
 use pegboard_api::{Result, Safety};
-use pegboard_upstream::ToolDefinition;
+use pegboard_openapi::Operation;
+use pegboard_upstream::{ToolDefinition, ToolList};
 use serde_json::json;
 
 use super::schema::Parameters;
 use super::{Pack, ambiguous, naming};
 use crate::stats::estimate_tokens;
 
+#[derive(Default)]
 pub struct Tool {
     /// As Python code calls it: `pack.tool`.
     pub name: String,
@@ -22,6 +24,12 @@ pub struct Tool {
     /// What policy calls it: `pack:tool` in original names, then in Python spellings, and as code calls it.
     pub ids: Vec<String>,
     pub definition: ToolDefinition,
+    pub operation: Option<Arc<Operation>>,
+    /// For a tool of another Pegboard, its name there.
+    pub route: Option<String>,
+    /// The list that it came from.
+    pub listed_in: ToolList,
+    pub fingerprint: OnceLock<String>,
     pub(super) parameters: OnceLock<Parameters>,
     pub(super) validator: OnceLock<Option<jsonschema::Validator>>,
 }
@@ -34,6 +42,35 @@ impl Tool {
     /// The first of these globs that names it.
     pub fn first_match<'a>(&self, rules: &'a [String]) -> Option<&'a str> {
         self.ids.iter().find_map(|id| pegboard_sandbox_protocol::first_match(rules, id))
+    }
+
+    /// It only carries other calls, which are checked and recorded in their own right.
+    pub fn is_relay(&self) -> bool {
+        ["ot.call", "ot.parallel", "ot.workflow", "node.route"].contains(&self.name.as_str())
+    }
+
+    /// A tool of the Pegboard whose `run` this is. That one has many names for it, so policy here knows it as `run`.
+    pub fn routed(&self, name: &str) -> Self {
+        Self {
+            name: format!(
+                "{}.{}",
+                self.name.split('.').next().unwrap_or_default(),
+                name.trim_start_matches(crate::tree::SCHEME).replace('/', ".")
+            ),
+            pack: self.pack.clone(),
+            source: self.source.clone(),
+            ids: self.ids.clone(),
+            definition: ToolDefinition {
+                name: self.definition.name.clone(),
+                description: "A tool of another Pegboard; node.handshake gives its schema.".into(),
+                input_schema: json!({}),
+                ..Default::default()
+            },
+            route: Some(name.into()),
+            listed_in: self.listed_in.clone(),
+            fingerprint: self.fingerprint().clone().into(),
+            ..Self::default()
+        }
     }
 
     pub fn bare_name(&self) -> &str {
@@ -52,21 +89,14 @@ impl Tool {
             read_only: hint("readOnlyHint"),
             destructive: hint("destructiveHint"),
             idempotent: hint("idempotentHint"),
+            requires_approval: hint("requiresApproval"),
         }
     }
 
     #[cfg(test)]
     pub(super) fn with_schema(input_schema: serde_json::Value) -> Self {
         let definition = ToolDefinition { name: "t".into(), input_schema, ..Default::default() };
-        Self {
-            name: "p.t".into(),
-            pack: "p".into(),
-            source: "local".into(),
-            ids: Vec::new(),
-            definition,
-            parameters: OnceLock::new(),
-            validator: OnceLock::new(),
-        }
+        Self { name: "p.t".into(), definition, ..Self::default() }
     }
 }
 
@@ -79,28 +109,45 @@ pub struct ToolSet {
 }
 
 impl ToolSet {
-    pub(super) fn new(pack: &Pack, definitions: &[ToolDefinition]) -> Self {
-        let spellings = naming::spellings(definitions.iter().map(|tool| tool.name.as_str()), |_| false);
-        let tool = |(definition, spelling): (&ToolDefinition, String)| {
-            let name = format!("{}.{spelling}", pack.call_as);
-            Arc::new(Tool {
-                ids: vec![
+    pub(super) fn new(pack: &Pack, definitions: &ToolList) -> Self {
+        let operations = Vec::from_iter(definitions.iter().map(|tool| pack.source.operation(&tool.name)));
+        let wanted = definitions
+            .iter()
+            .zip(&operations)
+            .map(|(tool, operation)| operation.as_ref().map_or(&tool.name, |each| &each.spelling).as_str());
+        let spellings = naming::spellings(wanted, |_| false);
+        let tool =
+            |((definition, spelling), operation): ((&ToolDefinition, String), &Option<Arc<Operation>>)| {
+                let name = format!("{}.{spelling}", pack.call_as);
+                let mut ids = vec![
                     format!("{}:{}", pack.name, definition.name),
                     format!("{}:{spelling}", pack.call_as),
                     name.clone(),
-                ],
-                name,
-                pack: pack.name.clone(),
-                source: pack.source.label(),
-                definition: definition.clone(),
-                parameters: OnceLock::new(),
-                validator: OnceLock::new(),
-            })
-        };
-        let mut all: Vec<_> = definitions.iter().zip(spellings).map(tool).collect();
+                ];
+                if let Some(Operation { operation_id, method, path, .. }) = operation.as_deref() {
+                    ids.extend([
+                        format!("{}:{spelling}", pack.name),
+                        format!("{}:{}", pack.call_as, definition.name),
+                    ]);
+                    ids.extend(operation_id.is_none().then(|| format!("{}:{method}:{path}", pack.name)));
+                }
+                Arc::new(Tool {
+                    ids,
+                    operation: operation.clone(),
+                    listed_in: definitions.clone(),
+                    name,
+                    pack: pack.name.clone(),
+                    source: pack.source.label(),
+                    definition: definition.clone(),
+                    ..Tool::default()
+                })
+            };
+        let mut all: Vec<_> = definitions.iter().zip(spellings).zip(&operations).map(tool).collect();
         all.sort_by(|a, b| a.name.cmp(&b.name));
-        let by_folded_name =
-            naming::fold_index(all.iter().map(|tool| [&tool.definition.name, tool.bare_name()]));
+        let by_folded_name = naming::fold_index(all.iter().map(|tool| {
+            let aliases = tool.operation.iter().flat_map(|operation| &operation.aliases).map(String::as_str);
+            [&tool.definition.name, tool.bare_name()].into_iter().chain(aliases)
+        }));
         let prefix = pack.server.as_ref().map(|server| server.config.tool_prefix.clone()).unwrap_or_default();
         Self { all, by_folded_name, prefix, definition_tokens: OnceLock::new() }
     }
@@ -112,7 +159,10 @@ impl ToolSet {
             .find_map(|name| self.by_folded_name.get(&fold(&name)));
         let matches: Vec<_> = loose.into_iter().flatten().map(|at| &self.all[*at]).collect();
         match (
-            matches.iter().find(|tool| tool.definition.name == name || tool.bare_name() == name),
+            matches
+                .iter()
+                .find(|tool| tool.definition.name == name)
+                .or_else(|| matches.iter().find(|tool| tool.bare_name() == name)),
             &matches[..],
         ) {
             (Some(tool), _) | (None, [tool]) => Ok(Some(Arc::clone(tool))),

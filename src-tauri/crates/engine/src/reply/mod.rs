@@ -128,7 +128,9 @@ impl Run {
         block_in_place(|| {
             let whole = after_printed(printed, if is_json { format::indent(&text) } else { text });
             let is_external = self.ledger.lock().is_external;
+            let profile = self.client.profile(self.snapshot().config());
             let result = pegboard_store::NewResult {
+                profile: profile.as_deref(),
                 text: &whole,
                 is_json: is_json && printed.is_empty(),
                 is_external,

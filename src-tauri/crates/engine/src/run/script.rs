@@ -130,7 +130,7 @@ impl Run {
         }
         let snapshot = self.snapshot();
         let packs = self.packs(&snapshot);
-        let tools: Vec<_> = packs.iter().flat_map(|pack| snapshot.allowed_tools(pack)).collect();
+        let tools: Vec<_> = packs.iter().flat_map(|pack| self.gate(&snapshot).tools(pack)).collect();
         let pack_names =
             packs.iter().map(|pack| &pack.call_as).chain(snapshot.config().alias.keys()).map(String::as_str);
         // `chrome-devtools.click()` reads as a subtraction from `chrome`.

@@ -54,7 +54,12 @@ impl Launcher<'_> {
         self.expand_within("", &mut section).map(|()| section)
     }
 
-    fn expand_within(&mut self, key: &str, value: &mut Value) -> Result<(), String> {
+    /// Such as a URL's password.
+    pub fn learn_secrets_in(&self, text: &str) {
+        learn_secrets(self.redactor, std::iter::empty(), &[text.into()]);
+    }
+
+    pub fn expand_within(&mut self, key: &str, value: &mut Value) -> Result<(), String> {
         match value {
             Value::String(text) => {
                 *text = self.expand(text)?;

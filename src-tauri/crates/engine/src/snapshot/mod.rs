@@ -41,6 +41,8 @@ pub struct Snapshot {
     pub registry: Registry,
     pub worker_setup: Arc<Setup>,
     pub readiness: Readiness,
+    pub guide: Arc<crate::guidance::Guide>,
+    pub parents: crate::tree::Parents,
     pub python: Option<PathBuf>,
     /// The config's `env` and `tools.file.allowed_dirs`, filled in.
     pub shared_env: std::collections::BTreeMap<String, String>,
@@ -64,6 +66,8 @@ impl Snapshot {
             registry,
             worker_setup,
             readiness: Readiness::default(),
+            guide: Arc::default(),
+            parents: Default::default(),
             python: None,
             shared_env: Default::default(),
             allowed_dirs: Ok(Vec::new()),
@@ -72,6 +76,17 @@ impl Snapshot {
 
     pub fn config(&self) -> &Config {
         &self.loaded.config
+    }
+
+    /// The user's switch.
+    pub fn is_enabled(&self, pack: &crate::registry::Pack) -> bool {
+        match (&pack.server, pack.source.kind()) {
+            (Some(server), _) => server.config.enabled,
+            (_, pegboard_api::PackKind::Service) => {
+                self.config().services.get(&pack.name).is_none_or(|service| service.enabled)
+            }
+            _ => pack.is_ot() || self.config().is_pack_enabled(&pack.name),
+        }
     }
 
     pub fn retention(&self) -> Retention {

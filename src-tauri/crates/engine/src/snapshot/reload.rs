@@ -13,13 +13,16 @@ use pegboard_upstream::{Desired, Upstream};
 use super::launch::{Launcher, learn_written_secrets};
 use super::{Readiness, Snapshot, Variables, Watched};
 use crate::registry::{McpServer, Registry, is_reserved, python_name};
-use crate::{Engine, built_in, python, snippets};
+use crate::{Engine, built_in, guidance, python, snippets, tree};
 
 /// What snapshots are built from. Its lock makes changes happen one at a time.
 #[derive(Default)]
 pub struct Inputs {
     pub variables: Variables,
     pub installed: Option<python::Installed>,
+    /// The packs that `node.child_register` moved.
+    pub moved: tree::Parents,
+    guide: Arc<guidance::Guide>,
     pack_files: python::Found,
     loaded: Arc<Loaded>,
     applied: bool,
@@ -54,6 +57,12 @@ pub fn checked(mut loaded: Loaded) -> Loaded {
             format!("The server {name} has the name of a built-in pack, so code calls it as {name}_");
         warnings.push(loaded.warning_at("servers", name, message));
     }
+    for (id, service) in &loaded.config.services {
+        let name = service.alias.as_ref().unwrap_or(id);
+        if is_built_in(name) || loaded.config.servers.contains_key(name) {
+            warnings.push(loaded.warning_at("services", id, format!("Another pack is named {name}, so code calls this service {name}_; give it another `alias`")));
+        }
+    }
     for name in loaded.config.alias.keys().filter(|name| python_name(name) != **name || is_reserved(name)) {
         warnings.push(loaded.warning_at(
             "alias",
@@ -61,26 +70,35 @@ pub fn checked(mut loaded: Loaded) -> Loaded {
             format!("The alias {name} is not a free Python name, so only ot.call reaches it; rename it"),
         ));
     }
+    if let Some(name) = loaded
+        .config
+        .policy
+        .default_profile
+        .as_ref()
+        .filter(|name| !loaded.config.profiles.contains_key(*name))
+    {
+        let message = format!(
+            "`policy.default_profile` is {name}, and no usable profile has that name, so clients can call nothing"
+        );
+        warnings.push(Some(in_file(&loaded.files[0], Severity::Error, message)));
+    }
     loaded.diagnostics.extend(warnings.into_iter().flatten());
     loaded
 }
 
 fn is_built_in(name: &str) -> bool {
-    name == "ot" || pegboard_config::BUILT_IN_PACKS.contains(&name)
+    name == "ot" || name == "node" || pegboard_config::BUILT_IN_PACKS.contains(&name)
+}
+
+fn in_file(file: &Path, severity: Severity, message: String) -> Diagnostic {
+    Diagnostic { severity, file: file.display().to_string(), line: None, column: None, message }
 }
 
 fn pack_file_problems(found: &python::Found, config: &Config, main_file: &Path) -> Vec<Diagnostic> {
-    let at = |file: &Path, severity, message| Diagnostic {
-        severity,
-        file: file.display().to_string(),
-        line: None,
-        column: None,
-        message,
-    };
     let is_taken =
         |file: &&python::PackFile| is_built_in(&file.pack) || config.servers.contains_key(&file.pack);
     let clashes = found.files.iter().filter(is_taken).map(|file| {
-        at(
+        in_file(
             &file.path,
             Severity::Warning,
             format!("Another pack is named {}, and its tools come first; rename this one", file.pack),
@@ -89,7 +107,7 @@ fn pack_file_problems(found: &python::Found, config: &Config, main_file: &Path) 
     found
         .problems
         .iter()
-        .map(|problem| at(main_file, Severity::Error, problem.clone()))
+        .map(|problem| in_file(main_file, Severity::Error, problem.clone()))
         .chain(clashes)
         .collect()
 }
@@ -192,14 +210,28 @@ impl Engine {
             )
         };
         changed.extend(changes_in("file", &versions(&inputs.pack_files), &versions(&found)));
-        let files = Watched { config: files, packs: found.watched.clone() };
+        let (manifests, mut guide) =
+            (guidance::manifests(&inputs.loaded.config, self.paths.config_folder()), guidance::Guide::new());
+        for file in &manifests {
+            guidance::read(file).map_or_else(
+                |cause| diagnostics.push(in_file(file, Severity::Error, cause)),
+                |more| guide.extend(more),
+            );
+        }
+        if guide != *inputs.guide {
+            inputs.guide = Arc::new(guide);
+        }
+        self.watched.send_if_modified(|watched| {
+            let documents = watched.documents.iter().cloned().chain(manifests).collect();
+            std::mem::replace(watched, Watched { config: files, packs: found.watched.clone(), documents })
+                != *watched
+        });
         inputs.pack_files = found;
         diagnostics.iter_mut().for_each(|diagnostic| self.redactor.in_place(&mut diagnostic.message));
         if diagnostics != inputs.diagnostics {
             diagnostics.iter().for_each(|diagnostic| tracing::warn!("{diagnostic}"));
         }
         inputs.diagnostics = diagnostics.clone();
-        self.watched.send_if_modified(|watched| std::mem::replace(watched, files) != *watched);
         self.publish(inputs);
         self.announce(EngineEvent::ConfigChanged);
         ReloadReport { applied: inputs.applied, changes: changed, diagnostics }
@@ -283,15 +315,29 @@ impl Engine {
         let nothing = python::Installed::default();
         let sources = (&inputs.pack_files, installed.unwrap_or(&nothing));
         let python_packs = self.python_packs(&mut launcher, sources, python.as_ref(), &old);
-        let registry = Registry::new(built_in::packs(&mut launcher), servers, python_packs);
+        let registry = Registry::new(
+            built_in::packs(&mut launcher),
+            servers,
+            self.services(&mut launcher, &old),
+            python_packs,
+        );
+        let (parents, misplaced) = tree::parents(&loaded.config, &registry, &inputs.moved);
+        // A parent may be an installed pack that has not been found yet.
+        let misplaced = misplaced
+            .into_iter()
+            .filter(|_| installed.is_some())
+            .map(|problem| in_file(&self.paths.config, Severity::Warning, problem));
         let readiness = match installed {
+            _ if self.is_embedded => Readiness::Complete,
             _ if !login_read => Readiness::AwaitsLoginShell,
             None => Readiness::AwaitsPython,
             Some(_) => Readiness::Complete,
         };
         let snapshot = Snapshot {
             applied: inputs.applied,
-            diagnostics: inputs.diagnostics.clone(),
+            diagnostics: inputs.diagnostics.iter().cloned().chain(misplaced).collect(),
+            guide: inputs.guide.clone(),
+            parents,
             shared_env: launcher.shared_env(),
             allowed_dirs: launcher.settings("file").map(|settings| settings.allowed_dirs),
             readiness,

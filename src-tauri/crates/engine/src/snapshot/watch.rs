@@ -25,6 +25,8 @@ pub struct Watched {
     pub config: Vec<PathBuf>,
     /// `folder/*` stands for the Python files and the folders in it.
     pub packs: Vec<PathBuf>,
+    /// Services' descriptions, overlays and workflows, and skill manifests.
+    pub documents: BTreeSet<PathBuf>,
 }
 
 fn concerns(entry: &Path, changed: &Path) -> bool {
@@ -76,8 +78,9 @@ pub async fn watch_files(engine: Arc<Engine>) {
     };
     let mut files = engine.watched.subscribe();
     loop {
-        let Watched { config, packs } = files.borrow_and_update().clone();
-        let wanted: BTreeSet<_> = config.iter().chain(&packs).flat_map(|file| entries_of(file)).collect();
+        let Watched { config, packs, documents } = files.borrow_and_update().clone();
+        let wanted: BTreeSet<_> =
+            config.iter().chain(&packs).chain(&documents).flat_map(|file| entries_of(file)).collect();
         let before = std::mem::replace(&mut *entries.lock(), wanted.clone());
         let folders = |entries: &BTreeSet<PathBuf>| {
             entries.iter().filter_map(|entry| entry.parent().map(Path::to_owned)).collect::<BTreeSet<_>>()

@@ -26,7 +26,9 @@ pub struct Recorder {
 impl Engine {
     pub(crate) fn record(&self, record: Record) {
         let mut waiting = self.recorder.waiting.lock();
-        if waiting.len() < MAX_WAITING && self.snapshot().config().stats.enabled {
+        if waiting.len() < MAX_WAITING
+            && (matches!(record, Record::Audit(_)) || self.snapshot().config().stats.enabled)
+        {
             waiting.push(record);
             if waiting.len() == 1 {
                 self.recorder.has_work.notify_one();

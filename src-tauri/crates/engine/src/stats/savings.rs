@@ -74,7 +74,7 @@ impl Run {
         for (pack, _) in snapshot.registry.servers().filter(|(pack, _)| !pack.source.definitions().is_empty())
         {
             if !credited.contains(&pack.name)
-                && self.client.can_see(&snapshot, pack)
+                && self.gate(&snapshot).shows(pack)
                 && self.engine.is_on_for(&self.client, pack)
             {
                 credited.insert(pack.name.clone());

@@ -75,10 +75,16 @@ impl Parser<'_> {
                 (literal, self.0) = (literal + quote, rest);
             }
         }
-        let (word, rest) = self.0.split_at(self.0.find(|c: char| c.is_whitespace() || "=!<>&|()".contains(c)).unwrap_or(self.0.len()));
+        let (word, rest) = self.0.split_at(
+            self.0.find(|c: char| c.is_whitespace() || "=!<>&|()".contains(c)).unwrap_or(self.0.len()),
+        );
         self.0 = rest;
         let word = word.strip_prefix('{').and_then(|inner| inner.strip_suffix('}')).unwrap_or(word);
-        if is_expression(word) { Some(Term::Expression(word.into())) } else { serde_json::from_str(word).ok().map(Term::Literal) }
+        if is_expression(word) {
+            Some(Term::Expression(word.into()))
+        } else {
+            serde_json::from_str(word).ok().map(Term::Literal)
+        }
     }
 }
 
@@ -102,13 +108,15 @@ impl Term {
             Self::Not(term) => (!term.holds(scope)).into(),
             Self::All(terms) => terms.iter().all(|term| term.holds(scope)).into(),
             Self::Any(terms) => terms.iter().any(|term| term.holds(scope)).into(),
-            Self::Compare(left, operator, right) => Value::Bool(match (order(&left.value(scope), &right.value(scope)), *operator) {
-                (order, "!=") => order != Some(Ordering::Equal),
-                (Some(Ordering::Equal), _) => operator.ends_with('='),
-                (Some(Ordering::Less), _) => operator.starts_with('<'),
-                (Some(Ordering::Greater), _) => operator.starts_with('>'),
-                (None, _) => false,
-            }),
+            Self::Compare(left, operator, right) => {
+                Value::Bool(match (order(&left.value(scope), &right.value(scope)), *operator) {
+                    (order, "!=") => order != Some(Ordering::Equal),
+                    (Some(Ordering::Equal), _) => operator.ends_with('='),
+                    (Some(Ordering::Less), _) => operator.starts_with('<'),
+                    (Some(Ordering::Greater), _) => operator.starts_with('>'),
+                    (None, _) => false,
+                })
+            }
         }
     }
 
@@ -122,13 +130,17 @@ impl Criterion {
         let (condition, context) = (text(&stated["condition"]).trim().to_owned(), text(&stated["context"]));
         let kind = stated["type"].as_str().or(stated["type"]["type"].as_str()).unwrap_or("simple");
         let test = match kind {
-            _ if condition.len() > MAX_CONDITION_BYTES => return Err(format!("a condition is over {MAX_CONDITION_BYTES} bytes")),
+            _ if condition.len() > MAX_CONDITION_BYTES => {
+                return Err(format!("a condition is over {MAX_CONDITION_BYTES} bytes"));
+            }
             "simple" => {
                 let mut parser = Parser(&condition);
                 let term = parser.either(MAX_NESTING).filter(|_| parser.0.trim().is_empty());
                 Test::Simple(term.ok_or_else(|| format!("the condition `{condition}` cannot be read"))?)
             }
-            "regex" | "jsonpath" if !is_expression(&context) => return Err(format!("a {kind} criterion needs a `context`, such as $response.body")),
+            "regex" | "jsonpath" if !is_expression(&context) => {
+                return Err(format!("a {kind} criterion needs a `context`, such as $response.body"));
+            }
             "regex" => Test::Regex(Regex::new(&condition).map_err(|error| error.to_string())?),
             "jsonpath" => Test::Path(crate::overlay::json_path(&condition)?),
             other => return Err(format!("{other} criteria are not supported")),
@@ -142,7 +154,9 @@ impl Criterion {
             Test::Simple(term) => term.holds(scope),
             Test::Regex(regex) => !context().is_null() && regex.is_match(&text(context())),
             // Arazzo's own examples mean a filter at the root to test the object itself, not its members.
-            Test::Path(path) if context().is_object() && self.condition.starts_with("$[?") => !path.query(&json!([context()])).is_empty() || !path.query(context()).is_empty(),
+            Test::Path(path) if context().is_object() && self.condition.starts_with("$[?") => {
+                !path.query(&json!([context()])).is_empty() || !path.query(context()).is_empty()
+            }
             Test::Path(path) => !path.query(context()).is_empty(),
         }
     }
@@ -151,7 +165,14 @@ impl Criterion {
 #[test]
 fn conditions_mean_what_they_say() {
     fn generate(random: &mut fastrand::Rng, depth: u8) -> (String, bool) {
-        let facts = [("$statusCode==200", true), ("$statusCode < 200", false), ("$response.header.X-N >= 5", true), ("$response.body#/s == 'IT''S'", true), ("$response.body.no != null", false), ("$response.body.list[1] > 1.5", true)];
+        let facts = [
+            ("$statusCode==200", true),
+            ("$statusCode < 200", false),
+            ("$response.header.X-N >= 5", true),
+            ("$response.body#/s == 'IT''S'", true),
+            ("$response.body.no != null", false),
+            ("$response.body.list[1] > 1.5", true),
+        ];
         let (text, truth) = facts[random.usize(..facts.len())];
         let Some(below) = depth.checked_sub(1) else { return (text.into(), truth) };
         let ((left, a), (right, b)) = (generate(random, below), generate(random, below));
@@ -165,7 +186,13 @@ fn conditions_mean_what_they_say() {
     let mut random = fastrand::Rng::with_seed(4);
     for _ in 0..1000 {
         let (condition, truth) = generate(&mut random, 3);
-        assert_eq!(Criterion::read(&json!({"condition": condition})).map(|read| read.holds(&scope)), Ok(truth), "{condition}");
-        assert!(Criterion::read(&json!({"condition": condition[..random.usize(..condition.len())]})).is_err());
+        assert_eq!(
+            Criterion::read(&json!({"condition": condition})).map(|read| read.holds(&scope)),
+            Ok(truth),
+            "{condition}"
+        );
+        assert!(
+            Criterion::read(&json!({"condition": condition[..random.usize(..condition.len())]})).is_err()
+        );
     }
 }

@@ -72,7 +72,11 @@ struct Loader<'a> {
 
 impl Workflow {
     /// Each workflow, or why it is refused.
-    pub(crate) fn load_all(document: &Value, operations: &[Arc<Operation>], neighbours: &[String]) -> Result<Vec<Result<Self, String>>, String> {
+    pub(crate) fn load_all(
+        document: &Value,
+        operations: &[Arc<Operation>],
+        neighbours: &[String],
+    ) -> Result<Vec<Result<Self, String>>, String> {
         let version = text(&document["arazzo"]);
         if !document["workflows"].is_array() {
             return Err("it is no Arazzo document with `workflows`".into());
@@ -81,7 +85,8 @@ impl Workflow {
             return Err(format!("Arazzo {version} is not supported, only 1.0"));
         }
         let load = |workflow: &Value| {
-            let refused = |cause| format!("The workflow {} is left out: {cause}", text(&workflow["workflowId"]));
+            let refused =
+                |cause| format!("The workflow {} is left out: {cause}", text(&workflow["workflowId"]));
             Loader { document, workflow, operations, neighbours }.workflow().map_err(refused)
         };
         Ok(items(&document["workflows"]).iter().map(load).collect())
@@ -92,7 +97,8 @@ impl Loader<'_> {
     fn workflow(&self) -> Result<Workflow, String> {
         let (stated, mut steps) = (self.workflow, Vec::<Step>::new());
         for step in items(&stated["steps"]) {
-            let step = self.step(step).map_err(|cause| format!("in its step {}, {cause}", text(&step["stepId"])))?;
+            let step =
+                self.step(step).map_err(|cause| format!("in its step {}, {cause}", text(&step["stepId"])))?;
             if step.id.is_empty() || steps.iter().any(|earlier| earlier.id == step.id) {
                 return Err("each step needs a stepId of its own".into());
             }
@@ -102,12 +108,18 @@ impl Loader<'_> {
             return Err("it needs a workflowId and steps".into());
         }
         self.check_expressions(&stated["outputs"])?;
-        let sources = Value::from_iter(items(&self.document["sourceDescriptions"]).iter().map(|source| (text(&source["name"]), source.clone())));
+        let sources = Value::from_iter(
+            items(&self.document["sourceDescriptions"])
+                .iter()
+                .map(|source| (text(&source["name"]), source.clone())),
+        );
         Ok(Workflow {
             id: text(&stated["workflowId"]),
             summary: text(stated.get("summary").unwrap_or(&stated["description"])).trim().into(),
             inputs: crate::schema::simplify(&stated["inputs"], self.document),
-            depends_on: strings(&stated["dependsOn"]).map(|id| self.known_workflow(id)).collect::<Result<_, _>>()?,
+            depends_on: strings(&stated["dependsOn"])
+                .map(|id| self.known_workflow(id))
+                .collect::<Result<_, _>>()?,
             outputs: stated["outputs"].clone(),
             constants: json!({"sourceDescriptions": sources, "components": self.document["components"]}),
             steps,
@@ -117,7 +129,9 @@ impl Loader<'_> {
     fn known_workflow(&self, id: &str) -> Result<String, String> {
         match items(&self.document["workflows"]).iter().any(|other| other["workflowId"] == id) {
             true => Ok(id.into()),
-            false if id.starts_with('$') => Err(format!("workflows of other documents are not supported ({id})")),
+            false if id.starts_with('$') => {
+                Err(format!("workflows of other documents are not supported ({id})"))
+            }
             false => Err(format!("no workflow is named {id}")),
         }
     }
@@ -130,7 +144,15 @@ impl Loader<'_> {
     fn check_expressions(&self, value: &Value) -> Result<(), String> {
         expression::mentioned(value).into_iter().try_for_each(|each| match each.strip_prefix("$steps.") {
             _ if !expression::is_expression(each) => Err(format!("the expression {each} is not supported")),
-            Some(rest) => self.known_step(rest.split(".outputs").next().filter(|id| *id != rest).or(rest.split('.').next()).unwrap_or_default()).map(drop),
+            Some(rest) => self
+                .known_step(
+                    rest.split(".outputs")
+                        .next()
+                        .filter(|id| *id != rest)
+                        .or(rest.split('.').next())
+                        .unwrap_or_default(),
+                )
+                .map(drop),
             None => Ok(()),
         })
     }
@@ -142,9 +164,16 @@ impl Loader<'_> {
             let mut filled = entry.clone();
             if let Some(reference) = entry["reference"].as_str() {
                 filled = expression::evaluate(reference, self.document).clone();
-                filled.as_object_mut().ok_or_else(|| format!("{reference} leads nowhere"))?.extend(entry.get("value").map(|value| ("value".into(), value.clone())));
+                filled
+                    .as_object_mut()
+                    .ok_or_else(|| format!("{reference} leads nowhere"))?
+                    .extend(entry.get("value").map(|value| ("value".into(), value.clone())));
             }
-            if at < items(own).len() || !all.iter().any(|earlier| earlier["name"] == filled["name"] && earlier["in"] == filled["in"]) {
+            if at < items(own).len()
+                || !all
+                    .iter()
+                    .any(|earlier| earlier["name"] == filled["name"] && earlier["in"] == filled["in"])
+            {
                 all.push(filled);
             }
         }
@@ -152,28 +181,44 @@ impl Loader<'_> {
     }
 
     fn target(&self, step: &Value) -> Result<Target, String> {
-        let own = |is_it: &dyn Fn(&Operation) -> bool| self.operations.iter().find(|operation| is_it(operation)).cloned().map(Target::Own);
+        let own = |is_it: &dyn Fn(&Operation) -> bool| {
+            self.operations.iter().find(|operation| is_it(operation)).cloned().map(Target::Own)
+        };
         match [&step["operationId"], &step["operationPath"], &step["workflowId"]].map(Value::as_str) {
             [Some(id), None, None] => {
-                let (source, name) = id.strip_prefix("$sourceDescriptions.").and_then(|rest| rest.split_once('.')).unwrap_or(("", id));
+                let (source, name) = id
+                    .strip_prefix("$sourceDescriptions.")
+                    .and_then(|rest| rest.split_once('.'))
+                    .unwrap_or(("", id));
                 if self.neighbours.iter().any(|neighbour| neighbour == source) {
                     return Ok(Target::Other(format!("{source}:{name}")));
                 }
                 own(&|operation| operation.name == name)
                     .or_else(|| own(&|operation| fold(&operation.spelling) == fold(name)))
-                    .or_else(|| (source.is_empty() && name.contains([':', '.'])).then(|| Target::Other(name.into())))
+                    .or_else(|| {
+                        (source.is_empty() && name.contains([':', '.'])).then(|| Target::Other(name.into()))
+                    })
                     .ok_or_else(|| format!("no operation has the id {name}"))
             }
             [None, Some(stated), None] => {
-                let pointer = stated.split_once("#/paths/").map(|(_, pointer)| percent_encoding::percent_decode_str(pointer).decode_utf8_lossy());
+                let pointer = stated
+                    .split_once("#/paths/")
+                    .map(|(_, pointer)| percent_encoding::percent_decode_str(pointer).decode_utf8_lossy());
                 let (path, method) = match &pointer {
                     Some(pointer) => pointer.split_once('/').unwrap_or((pointer, "")),
-                    None => stated.trim().split_once(' ').map_or((stated, ""), |(method, path)| (path.trim(), method)),
+                    None => stated
+                        .trim()
+                        .split_once(' ')
+                        .map_or((stated, ""), |(method, path)| (path.trim(), method)),
                 };
                 let path = path.replace("~1", "/").replace("~0", "~");
-                let mut found = self.operations.iter().filter(|each| each.path == path && (method.is_empty() || each.method.eq_ignore_ascii_case(method)));
+                let mut found = self.operations.iter().filter(|each| {
+                    each.path == path && (method.is_empty() || each.method.eq_ignore_ascii_case(method))
+                });
                 let only = found.next().filter(|_| found.next().is_none());
-                only.cloned().map(Target::Own).ok_or_else(|| format!("{stated} does not name exactly one operation"))
+                only.cloned()
+                    .map(Target::Own)
+                    .ok_or_else(|| format!("{stated} does not name exactly one operation"))
             }
             [None, None, Some(id)] => self.known_workflow(id).map(Target::Workflow),
             _ => Err("exactly one of operationId, operationPath and workflowId is needed".into()),
@@ -183,7 +228,8 @@ impl Loader<'_> {
     fn action(&self, stated: &Value, may_retry: bool) -> Result<Action, String> {
         let kind = Kind::deserialize(&stated["type"]).ok().filter(|kind| may_retry || *kind != Kind::Retry);
         let action = Action {
-            kind: kind.ok_or_else(|| format!("an action of the type {} is not supported there", stated["type"]))?,
+            kind: kind
+                .ok_or_else(|| format!("an action of the type {} is not supported there", stated["type"]))?,
             step: stated["stepId"].as_str().map(|id| self.known_step(id)).transpose()?,
             workflow: stated["workflowId"].as_str().map(|id| self.known_workflow(id)).transpose()?,
             retry_after: stated["retryAfter"].as_f64().unwrap_or(0.0).clamp(0.0, 3600.0),
@@ -195,23 +241,39 @@ impl Loader<'_> {
     }
 
     fn step(&self, stated: &Value) -> Result<Step, String> {
-        if let Some((key, _)) = entries(stated).find(|(key, _)| !key.starts_with("x-") && !STEP_KEYS.split(' ').any(|known| known == *key)) {
+        if let Some((key, _)) = entries(stated)
+            .find(|(key, _)| !key.starts_with("x-") && !STEP_KEYS.split(' ').any(|known| known == *key))
+        {
             return Err(format!("`{key}` is not supported"));
         }
         let (target, body, mut parameters) = (self.target(stated)?, &stated["requestBody"], Vec::new());
         for each in self.inherited(&stated["parameters"], "parameters")? {
             let (name, location) = (text(&each["name"]), Option::<Location>::deserialize(&each["in"]));
-            let location = location.map_err(|_| format!("a parameter `in: {}` is not supported", text(&each["in"])))?;
+            let location =
+                location.map_err(|_| format!("a parameter `in: {}` is not supported", text(&each["in"])))?;
             self.check_expressions(&each["value"])?;
             parameters.push((location, name, each["value"].clone()));
         }
         if let Target::Own(operation) = &target {
-            let is_given = |wanted: &&crate::Parameter| parameters.iter().any(|(place, name, _)| operation.parameter(name, *place).is_some_and(|found| std::ptr::eq(found, *wanted)));
-            if let Some(missing) = operation.parameters.iter().filter(|each| each.location == Location::Path).find(|each| !is_given(each)) {
+            let is_given = |wanted: &&crate::Parameter| {
+                parameters.iter().any(|(place, name, _)| {
+                    operation.parameter(name, *place).is_some_and(|found| std::ptr::eq(found, *wanted))
+                })
+            };
+            if let Some(missing) = operation
+                .parameters
+                .iter()
+                .filter(|each| each.location == Location::Path)
+                .find(|each| !is_given(each))
+            {
                 return Err(format!("the path parameter {} has no value", missing.name));
             }
         }
-        if let Some(other) = items(&body["replacements"]).iter().map(|each| text(&each["target"])).find(|target| !target.starts_with('/')) {
+        if let Some(other) = items(&body["replacements"])
+            .iter()
+            .map(|each| text(&each["target"]))
+            .find(|target| !target.starts_with('/'))
+        {
             return Err(format!("the replacement target {other} is not supported, only a JSON Pointer"));
         }
         if !body["replacements"].is_null() && text(&body["contentType"]).contains("xml") {
@@ -219,11 +281,19 @@ impl Loader<'_> {
         }
         expression::fill_payload(&body["payload"], &text(&body["contentType"]), &Value::Null)?;
         [body, &stated["outputs"]].into_iter().try_for_each(|value| self.check_expressions(value))?;
-        let actions = |own: &str, shared: &str, may_retry| self.inherited(&stated[own], shared)?.iter().map(|each| self.action(each, may_retry)).collect::<Result<Vec<_>, String>>();
+        let actions = |own: &str, shared: &str, may_retry| {
+            self.inherited(&stated[own], shared)?
+                .iter()
+                .map(|each| self.action(each, may_retry))
+                .collect::<Result<Vec<_>, String>>()
+        };
         Ok(Step {
             id: text(&stated["stepId"]),
             body: body.clone(),
-            criteria: items(&stated["successCriteria"]).iter().map(Criterion::read).collect::<Result<_, _>>()?,
+            criteria: items(&stated["successCriteria"])
+                .iter()
+                .map(Criterion::read)
+                .collect::<Result<_, _>>()?,
             on_success: actions("onSuccess", "successActions", false)?,
             on_failure: actions("onFailure", "failureActions", true)?,
             outputs: stated["outputs"].clone(),

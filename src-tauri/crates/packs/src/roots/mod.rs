@@ -25,7 +25,7 @@ pub struct Rules {
     pub allowed: Vec<PathBuf>,
     /// Pegboard's own files and folders.
     pub private: Vec<PathBuf>,
-    /// Folders from which Pegboard runs Python.
+    /// Folders and files from which Pegboard loads tools.
     pub code: Vec<PathBuf>,
 }
 
@@ -203,7 +203,7 @@ impl Guard {
             Some(names::Rank::Settings) => {
                 Ok(Some("it holds settings that make other programs run commands"))
             }
-            None => Ok(self.code.iter().any(is_code).then_some("Pegboard runs the Python that is there")),
+            None => Ok(self.code.iter().any(is_code).then_some("Pegboard loads tools from there")),
         }
     }
 }

@@ -1,0 +1,111 @@
+//! Packs as a tree, and `o://` addresses in it.
+
+use std::collections::HashMap;
+
+use pegboard_api::text::clip;
+use pegboard_api::{Error, Result};
+use pegboard_config::Config;
+
+use crate::registry::{Pack, Registry};
+use crate::run::Run;
+use crate::snapshot::Snapshot;
+
+pub const SCHEME: &str = "o://";
+/// The unlisted MCP tool through which one Pegboard calls another's tools, and the capability that announces it.
+pub const ROUTE: &str = "pegboard/route";
+
+/// Each child's parent, as code calls them.
+pub type Parents = HashMap<String, String>;
+
+/// `moved` wins over the config. Also returns what is wrong.
+pub fn parents(config: &Config, registry: &Registry, moved: &Parents) -> (Parents, Vec<String>) {
+    let (mut parents, mut problems) = (Parents::new(), Vec::new());
+    for pack in &registry.packs {
+        let configured = match (&pack.server, registry.service_of(pack)) {
+            (Some(server), _) => server.config.parent.as_deref(),
+            (_, Some(service)) => service.config.parent.as_deref(),
+            _ => config.tools.packs.get(&pack.name).and_then(|section| section["parent"].as_str()),
+        };
+        let stated = moved.get(&pack.call_as).map(String::as_str).or(configured);
+        let Some(name) = stated.and_then(|address| {
+            address.trim().trim_start_matches(SCHEME).rsplit('/').find(|part| !part.is_empty())
+        }) else {
+            continue;
+        };
+        match registry.packs_named(name).first() {
+            None => {
+                problems.push(format!("The parent of {} is {name}, and no pack has that name", pack.name))
+            }
+            Some(parent)
+                if std::iter::successors(Some(&parent.call_as), |each| parents.get(*each))
+                    .any(|each| *each == pack.call_as) =>
+            {
+                problems.push(format!("{} cannot be under {name}, since that makes a circle", pack.name))
+            }
+            Some(parent) => drop(parents.insert(pack.call_as.clone(), parent.call_as.clone())),
+        }
+    }
+    (parents, problems)
+}
+
+impl Snapshot {
+    pub fn parent(&self, pack: &Pack) -> Option<&Pack> {
+        self.registry.packs_named(self.parents.get(&pack.call_as)?).first().copied()
+    }
+
+    /// The pack itself, then its parent, and so on.
+    pub fn lineage<'s>(&'s self, pack: &'s Pack) -> impl Iterator<Item = &'s Pack> {
+        std::iter::successors(Some(pack), |pack| self.parent(pack))
+    }
+
+    /// Of the root, with no pack.
+    pub fn children(&self, pack: Option<&Pack>) -> Vec<&Pack> {
+        self.registry
+            .packs
+            .iter()
+            .filter(|child| self.parents.get(&child.call_as) == pack.map(|pack| &pack.call_as))
+            .collect()
+    }
+
+    pub fn address(&self, pack: &Pack) -> String {
+        let step = |pack: &'_ Pack| {
+            if self.registry.packs_named(&pack.name).len() > 1 || pack.name.contains('/') {
+                pack.call_as.clone()
+            } else {
+                pack.name.clone()
+            }
+        };
+        let mut steps = Vec::from_iter(self.lineage(pack).map(step));
+        steps.reverse();
+        format!("{SCHEME}{}", steps.join("/"))
+    }
+}
+
+impl Run {
+    /// The deepest pack that an address names, and the rest: a tool, or an address in another Pegboard. No pack is the root.
+    pub fn locate<'s, 'a>(
+        &self,
+        snapshot: &'s Snapshot,
+        address: &'a str,
+    ) -> Result<(Option<&'s Pack>, &'a str)> {
+        let (mut found, mut rest) =
+            (None::<&Pack>, address.trim().trim_start_matches(SCHEME).trim_end_matches('/'));
+        while !rest.is_empty() {
+            let (step, after) = rest.split_once('/').unwrap_or((rest, ""));
+            let fits = |pack: &&Pack| {
+                self.client.can_see(snapshot, pack)
+                    && found.is_none_or(|parent| snapshot.parents.get(&pack.call_as) == Some(&parent.call_as))
+            };
+            match (snapshot.registry.packs_named(step).into_iter().find(fits), found) {
+                (Some(pack), _) => (found, rest) = (Some(pack), after),
+                (None, Some(_)) => break,
+                (None, None) => {
+                    return Err(Error::not_found(format!("Nothing has the address {}", clip(address, 200)))
+                        .suggest(step, self.packs(snapshot).iter().map(|pack| pack.name.as_str()))
+                        .hint("node.whoami(address='o://') lists the packs at the top."));
+                }
+            }
+        }
+        Ok((found, rest))
+    }
+}
