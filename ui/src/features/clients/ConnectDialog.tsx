@@ -19,7 +19,7 @@ export function ConnectDialog({ client, onClose }: { client: AiClient; onClose()
   const connect = !client.connected;
   const verb = connect ? "Connect" : "Disconnect";
   const [switchOff, setSwitchOff] = useState(true);
-  const request = { client: client.id, connect, switch_off: switchOff };
+  const request = { client: client.id, connect, switch_off: switchOff, profile: null };
   const preview = usePreview(request);
   const shared = usePreview({ ...request, switch_off: true }).data?.servers.join(", ");
 

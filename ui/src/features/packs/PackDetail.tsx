@@ -19,7 +19,7 @@ import { packStatus } from "./packStatus";
 import { hasSwitch } from "./state";
 import { ToolTable } from "./ToolTable";
 
-const KINDS = { built_in: "Built in", python: "Python", server: "Server" };
+const KINDS = { built_in: "Built in", python: "Python", server: "Server", service: "Service" };
 
 interface Props {
   pack: PackView;

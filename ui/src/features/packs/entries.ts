@@ -12,7 +12,12 @@ export interface Entry {
 const packEntry = (pack: PackView): Entry => ({ key: pack.call_as, pack });
 const toolEntries = (pack: PackView): Entry[] => pack.tools.map((tool) => ({ key: tool.name, pack, tool }));
 
-const GROUPS = { python: "Your Python packs", server: "Your servers", built_in: "Built in" };
+const GROUPS = {
+  python: "Your Python packs",
+  server: "Your servers",
+  service: "Your services",
+  built_in: "Built in",
+};
 
 export const groupOf = ({ pack }: Entry) => GROUPS[pack.kind];
 
