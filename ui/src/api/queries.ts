@@ -91,6 +91,9 @@ const REGISTRY: Command[] = [
   "describe_tool",
   "search_tools",
   "list_aliases",
+  "list_services",
+  "list_tool_changes",
+  "preview_profile",
 ];
 
 const STALE_AFTER: Record<Exclude<EngineEvent["type"], "resync">, Command[]> = {
@@ -108,10 +111,13 @@ const STALE_AFTER: Record<Exclude<EngineEvent["type"], "resync">, Command[]> = {
     "list_secrets",
     "preview_import",
     "read_permissions",
+    "read_entry",
+    "list_profiles",
+    "list_sessions",
   ],
   // An agent's overrides leave with it.
-  clients_changed: ["status", "list_servers", "list_configs", "list_clients"],
-  history_changed: ["list_runs", "dashboard"],
+  clients_changed: ["status", "list_servers", "list_configs", "list_clients", "list_sessions"],
+  history_changed: ["list_runs", "dashboard", "audit"],
   results_changed: ["list_results"],
   search_changed: ["model_status", "search_tools"],
   questions_changed: ["list_questions"],

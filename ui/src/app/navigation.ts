@@ -7,6 +7,8 @@ export type ViewId =
   | "snippets"
   | "aliases"
   | "servers"
+  | "services"
+  | "profiles"
   | "activity"
   | "results"
   | "stats"

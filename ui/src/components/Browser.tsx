@@ -10,6 +10,8 @@ import { Split } from "./Split";
 
 interface Props {
   title: string;
+  /** Beside the title, for a view with several pages. */
+  tabs?: ReactNode;
   caption?: string;
   actions?: ReactNode;
   share: Store<number>;
@@ -25,7 +27,7 @@ interface Props {
 
 /** The shape of most views: a filterable list beside the details of its selected row. */
 export function Browser(props: Props) {
-  const { title, caption, actions, share, filter, filterLabel, tools, list, children } = props;
+  const { title, tabs, caption, actions, share, filter, filterLabel, tools, list, children } = props;
   const input = useRef<HTMLInputElement>(null);
   const ownRef = useRef<RowListHandle>(null);
   const rows = props.listRef ?? ownRef;
@@ -43,7 +45,7 @@ export function Browser(props: Props) {
   return (
     <Split label="Resize the list" direction="row" share={share}>
       <div className="pane">
-        <ViewBar title={title} caption={caption}>
+        <ViewBar title={title} tabs={tabs} caption={caption}>
           {actions}
         </ViewBar>
         <div className="list-tools">
@@ -70,16 +72,19 @@ export function Browser(props: Props) {
 
 export function ViewBar({
   title,
+  tabs,
   caption,
   children,
 }: {
   title: string;
+  tabs?: ReactNode;
   caption?: string;
   children?: ReactNode;
 }) {
   return (
     <header className="bar">
       <h1>{title}</h1>
+      {tabs}
       <span className="caption truncate">{caption}</span>
       <div className="bar-actions">{children}</div>
     </header>

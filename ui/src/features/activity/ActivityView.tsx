@@ -13,23 +13,29 @@ import { splitShare } from "../../components/Split";
 import { formatCount } from "../../lib/format";
 import { useStore } from "../../lib/store";
 import { useDebounced } from "../../lib/useDebounced";
+import { AuditLog } from "../audit/AuditLog";
 import { QuestionDock } from "../questions/QuestionDock";
 import { AwaitingAgent } from "../start/AwaitingAgent";
 import { awaitsAgent } from "../start/state";
 import { RunPane } from "./RunPane";
 import { RunRow } from "./RunRow";
-import { chosenRun, failedOnly, runClient, runText } from "./state";
+import { activityTab, chosenRun, failedOnly, runClient, runText } from "./state";
 import { type Filter, type Runs, useRuns } from "./useRuns";
 import "./activity.css";
 
 const share = splitShare("activity", 32);
 const OUTCOMES = { all: "All", failed: "Failed" };
+const TABS = { runs: "Runs", audit: "Audit" };
+
+function Tabs() {
+  return <Segments label="Show" choices={TABS} value={useStore(activityTab)} onChange={activityTab.set} />;
+}
 
 export function ActivityView() {
   return (
     <QuestionDock>
       {useStore(awaitsAgent) && <AwaitingAgent />}
-      <History />
+      {useStore(activityTab) === "runs" ? <History /> : <AuditLog tabs={<Tabs />} />}
     </QuestionDock>
   );
 }
@@ -49,7 +55,7 @@ function History() {
     </Placard>
   );
   return (
-    <ListView title="Activity" query={runs.head} empty={empty}>
+    <ListView title="Activity" tabs={<Tabs />} query={runs.head} empty={empty}>
       {({ total, clients }) =>
         (total > 0 || isFiltered) && <RunBrowser runs={runs} filter={filter} clients={clients} />
       }
@@ -121,6 +127,7 @@ function RunBrowser({ runs, filter, clients }: { runs: Runs; filter: Filter; cli
   return (
     <Browser
       title="Activity"
+      tabs={<Tabs />}
       caption={formatCount(runs.count, "run")}
       share={share}
       filter={runText}

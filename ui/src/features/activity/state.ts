@@ -1,7 +1,10 @@
 import type { RunDetail } from "../../api/generated";
+import { openView } from "../../app/navigation";
 import { toast } from "../../app/toasts";
 import { configStore } from "../../lib/store";
 import { openInConsole } from "../console/state";
+
+export const activityTab = configStore<"runs" | "audit">("runs");
 
 export const runText = configStore("");
 export const runClient = configStore("");
@@ -11,6 +14,11 @@ export const failedOnly = configStore(false);
 export const chosenRun = configStore<number | null>(null);
 
 export const NOT_WHOLE = "The history holds this code cut short, or with a secret masked.";
+
+export function showAuditLog(): void {
+  activityTab.set("audit");
+  openView("activity");
+}
 
 export function openRunInConsole({ command, is_whole }: RunDetail): void {
   openInConsole(command);

@@ -2,12 +2,14 @@ import { useState } from "react";
 import type { AiClient } from "../../api/generated";
 import { Button } from "../../components/Button";
 import { formatCount } from "../../lib/format";
+import { useProfiles } from "../profiles/state";
 import { Setting } from "../settings/Setting";
 import { ConnectDialog } from "./ConnectDialog";
 import "./clients.css";
 
 export function ClientList({ clients }: { clients: AiClient[] }) {
-  const [changing, setChanging] = useState<AiClient | null>(null);
+  const [changing, setChanging] = useState<{ client: AiClient; connect: boolean } | null>(null);
+  const { names: profiles } = useProfiles();
   return (
     <div className="card">
       {clients.map((client) => {
@@ -20,26 +22,36 @@ export function ClientList({ clients }: { clients: AiClient[] }) {
                 Connected
               </span>
             )}
-            <Button
-              label={`${verb}…`}
-              aria-label={`${verb} ${name}`}
-              disabled={problem !== null}
-              onClick={() => setChanging(client)}
-            />
+            <div className="bar-actions">
+              {connected && (profiles.length > 0 || client.profile) && (
+                <Button
+                  label="Profile…"
+                  aria-label={`Change the profile of ${name}`}
+                  onClick={() => setChanging({ client, connect: true })}
+                />
+              )}
+              <Button
+                label={`${verb}…`}
+                aria-label={`${verb} ${name}`}
+                disabled={problem !== null}
+                onClick={() => setChanging({ client, connect: !connected })}
+              />
+            </div>
           </Setting>
         );
       })}
-      {changing && <ConnectDialog client={changing} onClose={() => setChanging(null)} />}
+      {changing && <ConnectDialog {...changing} onClose={() => setChanging(null)} />}
     </div>
   );
 }
 
-function Whereabouts({ client: { file, server_count, problem } }: { client: AiClient }) {
+function Whereabouts({ client: { file, server_count, profile, problem } }: { client: AiClient }) {
   if (problem) return <p data-tone="danger">{problem}</p>;
   return (
     <>
       <code>{file}</code>
       {server_count > 0 && ` · ${formatCount(server_count, "server")} of its own`}
+      {profile && ` · Profile ${profile}`}
     </>
   );
 }

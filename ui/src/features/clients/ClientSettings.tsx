@@ -2,6 +2,7 @@ import { ActionButton } from "../../components/ActionButton";
 import { Loaded } from "../../components/Placard";
 import { Section } from "../../components/Section";
 import { ClientList } from "./ClientList";
+import { Sessions } from "./Sessions";
 import { useClients } from "./useClients";
 
 export function ClientSettings() {
@@ -12,6 +13,7 @@ export function ClientSettings() {
         const others = clients.filter(({ installed }) => !installed);
         return (
           <>
+            <Sessions />
             <Section
               title="On this computer"
               actions={<ActionButton action="server.import" variant="quiet" />}

@@ -5,8 +5,11 @@ import type { AiClient, ConnectRequest } from "../../api/generated";
 import { query, refresh } from "../../api/queries";
 import { toast } from "../../app/toasts";
 import { Checkbox } from "../../components/Checkbox";
+import { Field } from "../../components/Field";
 import { FormDialog } from "../../components/FormDialog";
 import { Loaded } from "../../components/Placard";
+import { ProfileSelect } from "../profiles/ProfileSelect";
+import { useProfiles } from "../profiles/state";
 import { Diff } from "./Diff";
 
 /** A diff is never shown from the cache, since clients rewrite their files all the time. */
@@ -14,28 +17,50 @@ function usePreview(request: ConnectRequest) {
   return useQuery({ ...query("preview_connection", request), staleTime: 0, gcTime: 0 });
 }
 
-/** Connects a client, or disconnects one that is connected, once the user has seen the change to its file. */
-export function ConnectDialog({ client, onClose }: { client: AiClient; onClose(): void }) {
-  const connect = !client.connected;
+interface Props {
+  client: AiClient;
+  /** For one that is connected already, this changes its profile. */
+  connect: boolean;
+  onClose(): void;
+}
+
+/** Connects or disconnects a client, once the user has seen the change to its file. */
+export function ConnectDialog({ client, connect, onClose }: Props) {
+  const isUpdate = connect && client.connected;
   const verb = connect ? "Connect" : "Disconnect";
-  const [switchOff, setSwitchOff] = useState(true);
-  const request = { client: client.id, connect, switch_off: switchOff, profile: null };
+  const [switchOff, setSwitchOff] = useState(!isUpdate);
+  const [profile, setProfile] = useState(client.profile);
+  const profiles = useProfiles();
+  const request = { client: client.id, connect, switch_off: switchOff, profile: connect ? profile : null };
   const preview = usePreview(request);
   const shared = usePreview({ ...request, switch_off: true }).data?.servers.join(", ");
 
   async function change() {
     await call("change_connection", request);
     await refresh("list_clients", "preview_import");
-    toast(`${client.name} is ${connect ? "connected" : "disconnected"}. Restart it to take up the change.`);
+    const outcome = isUpdate ? "is updated" : `is ${verb.toLowerCase()}ed`;
+    toast(`${client.name} ${outcome}. Restart it to take up the change.`);
   }
 
   return (
     <FormDialog
-      title={`${verb} ${client.name}`}
-      verb={verb}
+      title={isUpdate ? `Profile of ${client.name}` : `${verb} ${client.name}`}
+      verb={isUpdate ? "Save" : verb}
       onSubmit={preview.isSuccess && change}
       onClose={onClose}
     >
+      {connect && (profiles.names.length > 0 || client.profile) && (
+        <Field label="Profile">
+          {(control) => (
+            <ProfileSelect
+              {...control}
+              none={profiles.default ? `The default, now ${profiles.default}` : "None: every tool"}
+              value={profile}
+              onChange={setProfile}
+            />
+          )}
+        </Field>
+      )}
       <p className="muted">
         This is the change to <code>{client.file}</code>. A file that exists is backed up first.
       </p>

@@ -1,9 +1,11 @@
+import "./clients.css";
+
 /** A unified diff, with its added and removed lines marked. */
-export function Diff({ diff }: { diff: string }) {
+export function Diff({ diff, label = "Change to the file" }: { diff: string; label?: string }) {
   if (diff === "") return <p className="muted">The file needs no change.</p>;
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls.
-    <section className="code-block diff" aria-label="Change to the file" tabIndex={0}>
+    <section className="code-block diff" aria-label={label} tabIndex={0}>
       {diff
         .trimEnd()
         .split("\n")

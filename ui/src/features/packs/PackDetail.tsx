@@ -1,25 +1,30 @@
-import { Blocks, Server, Unplug } from "lucide-react";
+import { Blocks, Globe, Server, Unplug } from "lucide-react";
 import { useState } from "react";
 import type { PackView } from "../../api/generated";
 import type { Switches } from "../../api/useSwitch";
 import { Button } from "../../components/Button";
 import { CopyButton } from "../../components/CopyButton";
+import { CopyFact } from "../../components/CopyFact";
 import { FilterInput } from "../../components/FilterInput";
 import { Notice } from "../../components/Notice";
 import { Loading, Placard } from "../../components/Placard";
 import { Prose } from "../../components/Prose";
 import { ScrollPage } from "../../components/ScrollPage";
 import { Section } from "../../components/Section";
+import { Segments } from "../../components/Segments";
 import { Switch } from "../../components/Switch";
 import { formatNumber } from "../../lib/format";
+import { LogControls, ServerLog } from "../servers/ServerLog";
 import { StateLabel } from "../servers/StateLabel";
 import { showServer } from "../servers/state";
+import { showService } from "../services/state";
 import { Needs } from "./Needs";
 import { packStatus } from "./packStatus";
 import { hasSwitch } from "./state";
 import { ToolTable } from "./ToolTable";
 
 const KINDS = { built_in: "Built in", python: "Python", server: "Server", service: "Service" };
+const TABS = { tools: "Tools", log: "Log" };
 
 interface Props {
   pack: PackView;
@@ -30,6 +35,7 @@ interface Props {
 export function PackDetail({ pack, switches, packSwitches }: Props) {
   const { name, kind, state, short_name, tools } = pack;
   const [filter, setFilter] = useState("");
+  const [tab, setTab] = useState<keyof typeof TABS>("tools");
   const hasTable = tools.length > 0 || (kind === "server" && state === "connected");
   // With no tools to list, what went wrong gets the whole pane.
   const isAllTrouble = !hasTable && pack.enabled && (pack.problem !== null || pack.needs.length > 0);
@@ -48,6 +54,9 @@ export function PackDetail({ pack, switches, packSwitches }: Props) {
           {kind === "server" && (
             <Button label="Open in Servers" icon={Server} variant="quiet" onClick={() => showServer(name)} />
           )}
+          {kind === "service" && (
+            <Button label="Open in Services" icon={Globe} variant="quiet" onClick={() => showService(name)} />
+          )}
           {hasSwitch(pack) && (
             <span className="tool-switch">
               <Switch
@@ -63,13 +72,25 @@ export function PackDetail({ pack, switches, packSwitches }: Props) {
       {hasTable ? (
         <>
           <header className="bar sub-bar">
-            <h3>Tools</h3>
-            <span className="caption">{formatNumber(tools.length)}</span>
+            {kind === "python" ? (
+              <Segments label="Show" choices={TABS} value={tab} onChange={setTab} />
+            ) : (
+              <h3>Tools</h3>
+            )}
+            {tab === "tools" && <span className="caption">{formatNumber(tools.length)}</span>}
             <div className="bar-actions">
-              <FilterInput label="Filter tools" value={filter} onChange={setFilter} />
+              {tab === "tools" ? (
+                <FilterInput label="Filter tools" value={filter} onChange={setFilter} />
+              ) : (
+                <LogControls name={name} />
+              )}
             </div>
           </header>
-          <ToolTable pack={pack} filter={filter} switches={switches} />
+          {tab === "tools" ? (
+            <ToolTable pack={pack} filter={filter} switches={switches} />
+          ) : (
+            <ServerLog name={name} silence="What the pack prints appears here." />
+          )}
         </>
       ) : (
         !isAllTrouble && <NoTools pack={pack} />
@@ -79,11 +100,13 @@ export function PackDetail({ pack, switches, packSwitches }: Props) {
 }
 
 function Summary({ pack, className }: { pack: PackView; className: string }) {
-  const { description, instructions, needs, problem, files } = pack;
-  if (!description && !instructions && !problem && needs.length + files.length === 0) return null;
+  const { description, instructions, needs, problem, files, address } = pack;
   return (
     <ScrollPage className={className}>
       {description && <p className="prose">{description}</p>}
+      <dl className="facts">
+        <CopyFact term="Address" text={address} />
+      </dl>
       <Needs needs={needs} />
       {problem && (
         <Notice message="Some or all of its tools do not work.">
@@ -121,6 +144,13 @@ function NoTools({ pack: { kind, enabled, state } }: { pack: PackView }) {
         <p>
           The tools appear here once it is. Open it in Servers to switch it on, or to see what went wrong.
         </p>
+      </Placard>
+    );
+  }
+  if (kind === "service" && enabled) {
+    return (
+      <Placard icon={Globe} title="No tools yet">
+        <p>Each operation becomes a tool once the service’s description has been read.</p>
       </Placard>
     );
   }

@@ -12,6 +12,10 @@ import { formatCount, formatNumber } from "../../lib/format";
 import { useStore } from "../../lib/store";
 import { useDebounced } from "../../lib/useDebounced";
 import { useSelection } from "../../lib/useSelection";
+import { ChangedMark } from "../changes/ChangesBadge";
+import { ChangesBanner } from "../changes/ChangesBanner";
+import { ChangesDialog } from "../changes/ChangesDialog";
+import { useChangedNames } from "../changes/state";
 import { type Entry, groupOf, outline, search } from "./entries";
 import { NewPackDialog } from "./NewPackDialog";
 import { PackDetail } from "./PackDetail";
@@ -26,11 +30,13 @@ const RANKED = 20;
 export function PacksView() {
   return (
     <>
+      <ChangesBanner />
       {/* Never empty, since the built-in packs are always listed. */}
       <ListView title="Packs" query={useQuery(query("list_packs", {}))} empty={null}>
         {(packs) => <PackBrowser packs={packs} />}
       </ListView>
       {useStore(isNamingPack) && <NewPackDialog onClose={() => isNamingPack.set(false)} />}
+      <ChangesDialog />
     </>
   );
 }
@@ -55,6 +61,7 @@ function PackBrowser({ packs }: { packs: PackView[] }) {
   );
   const switches = useSwitch("set_tool_enabled");
   const packSwitches = useSwitch("set_pack_enabled");
+  const changed = useChangedNames();
 
   function flip() {
     if (current?.tool) switches.flip(current.tool);
@@ -98,6 +105,7 @@ function PackBrowser({ packs }: { packs: PackView[] }) {
             entry={at(index)}
             isOutline={!text}
             isOpen={!isCollapsed(at(index).pack, closed)}
+            isChanged={changed.has(at(index).key)}
             switches={switches}
           />
         ),
@@ -118,10 +126,11 @@ interface RowProps {
   entry: Entry;
   isOutline: boolean;
   isOpen: boolean;
+  isChanged: boolean;
   switches: Switches;
 }
 
-function EntryRow({ entry: { key, pack, tool }, isOutline, isOpen, switches }: RowProps) {
+function EntryRow({ entry: { key, pack, tool }, isOutline, isOpen, isChanged, switches }: RowProps) {
   if (!tool) {
     return (
       <>
@@ -145,6 +154,7 @@ function EntryRow({ entry: { key, pack, tool }, isOutline, isOpen, switches }: R
         {key.slice(pack.call_as.length + 1)}
       </code>
       <span className="row-name tool-summary caption truncate">{tool.summary}</span>
+      {isChanged && <ChangedMark />}
       {!isOn && <span className="badge muted">Off</span>}
     </>
   );

@@ -2,7 +2,28 @@ import type { Safety } from "../../api/generated";
 
 const CLAIM = "As its pack describes it";
 
-export function SafetyBadges({ safety, isBrief }: { safety: Safety; isBrief?: boolean }) {
+interface Props {
+  safety: Safety;
+  /** Why each call waits for the user, where policy has been asked. Else the tool's own claim counts. */
+  approval?: string | null;
+  isBrief?: boolean;
+}
+
+export function SafetyBadges({ safety, approval, isBrief }: Props) {
+  const waits = approval === undefined ? safety.requires_approval : approval !== null;
+  return (
+    <>
+      <Effects safety={safety} isBrief={isBrief} />
+      {waits && (
+        <span className="badge" data-tone="warning" title={approval ? `Because ${approval}` : CLAIM}>
+          Needs approval
+        </span>
+      )}
+    </>
+  );
+}
+
+function Effects({ safety, isBrief }: Props) {
   const badge = (text: string, tone = "neutral") => (
     <span className="badge" data-tone={tone} title={CLAIM}>
       {text}

@@ -13,9 +13,9 @@ import { Notice } from "../../components/Notice";
 import { Loaded } from "../../components/Placard";
 import { Prose } from "../../components/Prose";
 import { ScrollPage } from "../../components/ScrollPage";
-import { Section } from "../../components/Section";
 import { Segments } from "../../components/Segments";
 import { Switch } from "../../components/Switch";
+import { ChangeNotice } from "../changes/ChangeNotice";
 import { openInConsole } from "../console/state";
 import { RunButton } from "../run/RunButton";
 import { RunDock } from "../run/RunDock";
@@ -23,6 +23,8 @@ import { type Runner, useRunner } from "../run/runner";
 import { ArgumentsEditor, useArguments } from "./ArgumentsEditor";
 import { Needs } from "./Needs";
 import { SafetyBadges } from "./SafetyBadges";
+import { ToolFacts } from "./ToolFacts";
+import { ToolGuidance } from "./ToolGuidance";
 
 const TABS = { try: "Try it", schema: "Schema" };
 
@@ -38,12 +40,7 @@ export function ToolPane({ pack, tool, switches }: { pack: PackView; tool: ToolR
           <h2 className="truncate">
             <code>{tool.name}</code>
           </h2>
-          <SafetyBadges safety={tool.safety} isBrief={Boolean(approval)} />
-          {approval && (
-            <span className="badge" data-tone="warning" title={`Because ${approval}`}>
-              Needs approval
-            </span>
-          )}
+          <SafetyBadges safety={tool.safety} approval={approval ?? null} isBrief={Boolean(approval)} />
           <div className="bar-actions tool-switch">
             <Segments label="Show" choices={TABS} value={tab} onChange={setTab} />
             <Switch label={tool.name} checked={switches.isOn(tool)} onChange={() => switches.flip(tool)} />
@@ -51,7 +48,11 @@ export function ToolPane({ pack, tool, switches }: { pack: PackView; tool: ToolR
         </header>
         <Loaded query={detail} what="the tool">
           {(loaded) =>
-            tab === "try" ? <Trial pack={pack} tool={loaded} runner={runner} /> : <Schemas tool={loaded} />
+            tab === "try" ? (
+              <Trial pack={pack} tool={loaded} runner={runner} />
+            ) : (
+              <ToolFacts pack={pack} tool={loaded} />
+            )
           }
         </Loaded>
       </section>
@@ -66,6 +67,7 @@ function Trial({ pack, tool, runner }: { pack: PackView; tool: ToolDetail; runne
     <>
       <ScrollPage className="trial">
         {tool.refusal && <Notice message={`Nothing may call this tool: ${tool.refusal}`} />}
+        <ChangeNotice id={tool.id} />
         {!pack.enabled && (
           <Notice message={`The pack ${pack.name} is off.`}>
             <div className="buttons">
@@ -85,7 +87,9 @@ function Trial({ pack, tool, runner }: { pack: PackView; tool: ToolDetail; runne
             </span>
           </p>
         )}
+        {tool.request_line && <code className="request-line">{tool.request_line}</code>}
         <p className="prose">{tool.description ? <Prose text={tool.description} /> : "No description."}</p>
+        {tool.guidance && <ToolGuidance guidance={tool.guidance} />}
         <div className="code-block">
           <CodeViewer label="Signature" text={tool.signature} language="python" />
         </div>
@@ -115,29 +119,5 @@ function Trial({ pack, tool, runner }: { pack: PackView; tool: ToolDetail; runne
         </div>
       </footer>
     </>
-  );
-}
-
-function Schemas({ tool }: { tool: ToolDetail }) {
-  const schemas = { "Input schema": tool.input_schema, "Output schema": tool.output_schema };
-  return (
-    <ScrollPage>
-      <dl className="facts">
-        <dt>Pack</dt>
-        <dd>{tool.pack}</dd>
-        <dt>Original name</dt>
-        <dd>
-          <code>{tool.wire_name}</code>
-        </dd>
-      </dl>
-      {Object.entries(schemas).map(
-        ([title, schema]) =>
-          schema && (
-            <Section key={title} title={title}>
-              <CodeViewer label={`${title} text`} text={JSON.stringify(schema, null, 2)} language="json" />
-            </Section>
-          ),
-      )}
-    </ScrollPage>
   );
 }

@@ -6,6 +6,8 @@ import { attempt } from "../../app/toasts";
 import { Loaded } from "../../components/Placard";
 import { Section } from "../../components/Section";
 import { Switch } from "../../components/Switch";
+import { BlockSetting } from "../changes/BlockSetting";
+import { DefaultProfile } from "../profiles/DefaultProfile";
 import { Setting } from "../settings/Setting";
 import { RuleList } from "./RuleList";
 import "./permissions.css";
@@ -32,6 +34,12 @@ function Rules({ saved }: { saved: Permissions }) {
   });
   return (
     <>
+      <Section title="What agents see">
+        <div className="card">
+          <DefaultProfile />
+          <BlockSetting />
+        </div>
+      </Section>
       <Section title="Folders open to the file tools">
         <RuleList
           {...list("allowed_dirs")}

@@ -35,7 +35,8 @@ export function SecretSettings() {
         </Loaded>
       </div>
       <p className="caption footnote">
-        Write <code>{reference("NAME")}</code> in a server’s entry to use one. Values are never shown.
+        Write <code>{reference("NAME")}</code> in a server’s or a service’s entry to use one. Values are never
+        shown.
       </p>
       {inEdit !== null && (
         <SecretDialog name={inEdit} secrets={secrets.data ?? []} onClose={() => setInEdit(null)} />
@@ -55,7 +56,7 @@ function Secret({ name, place, used_by, onEdit }: SecretView & { onEdit(): void 
       onConfirm: () => saveSecret(name, null),
     });
   const text = place
-    ? `${PLACES[place]} · ${users ? `Used by ${users}` : "Not used by a server here"}`
+    ? `${PLACES[place]} · ${users ? `Used by ${users}` : "Not used by this config"}`
     : `Needed by ${users}`;
   return (
     <Setting title={<code>{name}</code>} text={text}>

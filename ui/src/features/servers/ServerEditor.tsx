@@ -12,9 +12,9 @@ import { Select } from "../../components/Select";
 import { DraftBar } from "../drafts/DraftControls";
 import type { Listed } from "../drafts/drafts";
 import { NameField } from "../drafts/NameField";
+import { OtherKeys } from "../drafts/OtherKeys";
 import { useDraft } from "../drafts/useDraft";
-import { reference } from "../secrets/secrets";
-import { showConfigFile } from "../settings/state";
+import { VariablesHint } from "../secrets/VariablesHint";
 import { AuthFields } from "./AuthFields";
 import { keysNotShown, type ServerForm, toForm } from "./form";
 import { PairsField } from "./PairsField";
@@ -32,12 +32,6 @@ const CHOICES = {
     client: "A copy for each client",
   },
 };
-const VARIABLES = (
-  <>
-    Write <code>{reference("NAME")}</code> for a secret from Settings, or <code>$&#123;NAME&#125;</code> for a
-    variable.
-  </>
-);
 
 export function ServerEditor({ row }: { row: Row }) {
   const entry = useQuery({ ...query("read_server", { name: row.key }), enabled: row.saved !== undefined });
@@ -52,7 +46,6 @@ export function ServerEditor({ row }: { row: Row }) {
 function Form({ row, saved }: { row: Row; saved: ServerForm | null }) {
   const editing = useDraft(SERVERS, row.key, saved);
   const { value: form, change } = editing;
-  const others = keysNotShown(form);
 
   const line = (
     label: string,
@@ -121,7 +114,7 @@ function Form({ row, saved }: { row: Row; saved: ServerForm | null }) {
               <PairsField
                 label="Environment"
                 noun="variable"
-                hint={VARIABLES}
+                hint={<VariablesHint />}
                 pairs={form.env}
                 onChange={(env) => change({ env })}
               />
@@ -133,7 +126,7 @@ function Form({ row, saved }: { row: Row; saved: ServerForm | null }) {
               <PairsField
                 label="Headers"
                 noun="header"
-                hint={VARIABLES}
+                hint={<VariablesHint />}
                 pairs={form.headers}
                 onChange={(headers) => change({ headers })}
               />
@@ -145,17 +138,7 @@ function Form({ row, saved }: { row: Row; saved: ServerForm | null }) {
           {choice("Scope", "scope")}
           {line("Timeout", "timeout", "30 seconds a call")}
           {line("Description", "description", "What agents are told about it")}
-          {others.length > 0 && (
-            <div className="field">
-              <span className="field-label">Other keys</span>
-              <p className="other-keys muted">
-                <code>{others.join(", ")}</code> kept as in{" "}
-                <button type="button" className="link" onClick={() => showConfigFile()}>
-                  the config file
-                </button>
-              </p>
-            </div>
-          )}
+          <OtherKeys keys={keysNotShown(form)} />
         </div>
       </ScrollPage>
     </section>

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useLayoutEffect, useRef } from "react";
-import type { LogEntry, LogKind, ServerState, ServerView } from "../../api/generated";
+import type { LogEntry, LogKind, ServerState } from "../../api/generated";
 import { query } from "../../api/queries";
 import { Checkbox } from "../../components/Checkbox";
 import { CopyButton } from "../../components/CopyButton";
@@ -44,14 +44,15 @@ export function LogControls({ name }: { name: string }) {
   );
 }
 
-export function ServerLog({ server: { name, state } }: { server: ServerView }) {
+export const silenceOf = (state: ServerState) => SILENCE[state] ?? "The server has written nothing so far.";
+
+/** Of a server or a Python pack. `silence` stands in for an empty one. */
+export function ServerLog({ name, silence }: { name: string; silence: string }) {
   const { log, entries } = useEntries(name);
   useLogNews(name);
   return (
     <Loaded query={log} what="the log">
-      {() => (
-        <Entries entries={entries} silence={SILENCE[state] ?? "The server has written nothing so far."} />
-      )}
+      {() => <Entries entries={entries} silence={silence} />}
     </Loaded>
   );
 }

@@ -1,14 +1,10 @@
-import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { ServerView } from "../../api/generated";
-import { query } from "../../api/queries";
-import { useSwitch } from "../../api/useSwitch";
 import { FilterInput } from "../../components/FilterInput";
-import { Loaded } from "../../components/Placard";
 import { Segments } from "../../components/Segments";
 import { OfferList } from "../offers/OfferList";
-import { ToolTable } from "../packs/ToolTable";
-import { LogControls, ServerLog } from "./ServerLog";
+import { PackTools } from "../packs/PackTools";
+import { LogControls, ServerLog, silenceOf } from "./ServerLog";
 
 const TABS = { tools: "Tools", resources: "Resources", prompts: "Prompts", log: "Log" };
 
@@ -37,20 +33,9 @@ export function ServerTabs({ server }: { server: ServerView }) {
           )}
         </div>
       </header>
-      {tab === "tools" && <Tools name={name} filter={filter} />}
+      {tab === "tools" && <PackTools callAs={server.call_as} filter={filter} />}
       {(tab === "resources" || tab === "prompts") && <OfferList server={name} kind={tab} filter={filter} />}
-      {tab === "log" && <ServerLog server={server} />}
+      {tab === "log" && <ServerLog name={name} silence={silenceOf(state)} />}
     </>
-  );
-}
-
-function Tools({ name, filter }: { name: string; filter: string }) {
-  const packs = useQuery(query("list_packs", {}));
-  const pack = packs.data?.find((candidate) => candidate.name === name);
-  const switches = useSwitch("set_tool_enabled");
-  return (
-    <Loaded query={packs} what="the tools">
-      {() => pack && <ToolTable pack={pack} filter={filter} switches={switches} />}
-    </Loaded>
   );
 }

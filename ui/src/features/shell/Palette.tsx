@@ -9,7 +9,9 @@ import { type Pick, Picker } from "../../components/Picker";
 import { bestMatches } from "../../lib/filter";
 import { showAlias } from "../aliases/state";
 import { showTool } from "../packs/state";
+import { showProfile, useProfiles } from "../profiles/state";
 import { showServer } from "../servers/state";
+import { showService } from "../services/state";
 import { showSnippet } from "../snippets/state";
 
 const PER_GROUP = 8;
@@ -19,7 +21,7 @@ interface Named {
   description: string;
 }
 
-/** Finds what can be done here, and any tool, snippet, alias or server. */
+/** Finds what can be done here, and any tool, snippet, alias, server, service or profile. */
 export function Palette({ onClose }: { onClose(): void }) {
   const [text, setText] = useState("");
   const [actions] = useState(() => availableActions().filter((id) => id !== "palette.open"));
@@ -27,6 +29,8 @@ export function Palette({ onClose }: { onClose(): void }) {
   const { data: snippets = [] } = useQuery(query("list_snippets", {}));
   const { data: aliases = [] } = useQuery(query("list_aliases", {}));
   const { data: servers = [] } = useQuery(query("list_servers", {}));
+  const { data: services = [] } = useQuery(query("list_services", {}));
+  const { names: profiles } = useProfiles();
 
   function find(group: string, Icon: LucideIcon, items: Named[], show: (name: string) => void): Pick[] {
     if (text.trim() === "") return [];
@@ -49,6 +53,18 @@ export function Palette({ onClose }: { onClose(): void }) {
   const picks = [
     ...bestMatches(actions, text, (id) => ACTIONS[id].title).map(actionPick),
     ...find("Servers", ACTIONS["view.servers"].icon, servers, showServer),
+    ...find(
+      "Services",
+      ACTIONS["view.services"].icon,
+      services.map(({ name, title }) => ({ name, description: title })),
+      showService,
+    ),
+    ...find(
+      "Profiles",
+      ACTIONS["view.profiles"].icon,
+      profiles.map((name) => ({ name, description: "" })),
+      showProfile,
+    ),
     ...find(
       "Snippets",
       ACTIONS["view.snippets"].icon,

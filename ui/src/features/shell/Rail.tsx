@@ -29,6 +29,7 @@ export function Rail({ current, status }: { current: View; status: EngineStatus 
         </RailItem>
       </div>
       <div className="rail-group">{items("build")}</div>
+      <div className="rail-group">{items("attach")}</div>
       <div className="rail-group">{items("watch")}</div>
       <div className="rail-group rail-foot">
         <p className="rail-agents" title={[agents, ...clients].join("\n")}>

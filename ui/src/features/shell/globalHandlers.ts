@@ -3,10 +3,14 @@ import type { Handlers } from "../../app/handlers";
 import { openView } from "../../app/navigation";
 import { toast } from "../../app/toasts";
 import { theme } from "../../lib/theme";
+import { showAuditLog } from "../activity/state";
 import { newAlias } from "../aliases/state";
+import { reviewChanges } from "../changes/state";
 import { isImporting } from "../import/state";
 import { newPythonPack } from "../packs/state";
+import { newProfile } from "../profiles/state";
 import { newServer, pasteServers } from "../servers/state";
+import { importCatalog, newService } from "../services/state";
 import { describeReload, showConfigFile, showSettings } from "../settings/state";
 import { newSnippet } from "../snippets/state";
 import { VIEWS } from "./views";
@@ -20,6 +24,11 @@ export const GLOBAL_HANDLERS: Handlers = {
   "server.new": newServer,
   "server.paste": pasteServers,
   "server.import": () => isImporting.set(true),
+  "service.new": newService,
+  "service.import": importCatalog,
+  "profile.new": () => newProfile(),
+  "changes.review": () => reviewChanges(),
+  "activity.audit": showAuditLog,
   "settings.clients": () => showSettings("clients"),
   "settings.secrets": () => showSettings("secrets"),
   "settings.permissions": () => showSettings("permissions"),

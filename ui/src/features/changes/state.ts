@@ -1,0 +1,26 @@
+import { useQuery } from "@tanstack/react-query";
+import { useMemo } from "react";
+import type { ToolChange } from "../../api/generated";
+import { query } from "../../api/queries";
+import { openView } from "../../app/navigation";
+import { configStore } from "../../lib/store";
+
+const NONE: ToolChange[] = [];
+
+/** The id of the change in the dialog, or empty for the first. Null while the dialog is closed. */
+export const changeInReview = configStore<string | null>(null);
+
+export function reviewChanges(id = ""): void {
+  changeInReview.set(id);
+  openView("packs");
+}
+
+/** The tools whose definitions differ from those that were pinned. */
+export function useChanges(): ToolChange[] {
+  return useQuery(query("list_tool_changes", {})).data ?? NONE;
+}
+
+export function useChangedNames(): ReadonlySet<string> {
+  const changes = useChanges();
+  return useMemo(() => new Set(changes.map(({ name }) => name)), [changes]);
+}
