@@ -9,6 +9,8 @@ PYTHON_PACKAGES=(python3 python3-venv)
 TEST_PACKAGES=(
   git ripgrep xvfb xauth xdotool dbus dbus-x11 'webkit2gtk-driver|webkitgtk-webdriver' 'chromium|chromium-browser'
 )
+# The tests start these themselves, on loopback.
+TEST_DAEMONS=(prometheus-alertmanager)
 
 uses_apt() { has apt-get && has dpkg-query; }
 
@@ -57,6 +59,22 @@ apt_install() {
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${names[@]}"
 }
 
+# Debian starts a daemon as it installs it, and at every boot. This does neither, and leaves an installed one alone.
+apt_install_stopped() (
+  local package=$1 policy=/usr/sbin/policy-rc.d
+  ! is_installed "$package" || return 0
+
+  if [[ ! -e $policy && ! -L $policy ]]; then
+    trap 'as_root rm -f /usr/sbin/policy-rc.d' EXIT
+    printf '#!/bin/sh\nexit 101\n' | as_root tee "$policy" >/dev/null
+    as_root chmod +x "$policy"
+  fi
+  apt_install "$package"
+  # The machine's own policy may have let it start.
+  as_root invoke-rc.d "$package" stop
+  as_root update-rc.d "$package" disable
+)
+
 ensure_app_packages() {
   if uses_apt; then
     apt_install "${APP_PACKAGES[@]}"
@@ -74,6 +92,10 @@ ensure_app_packages() {
 ensure_test_packages() {
   if uses_apt; then
     apt_install "${TEST_PACKAGES[@]}"
+    local daemon
+    for daemon in "${TEST_DAEMONS[@]}"; do
+      apt_install_stopped "$daemon"
+    done
     return
   fi
   local program programs=(git rg chromium) missing=()
