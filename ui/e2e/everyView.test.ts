@@ -11,6 +11,8 @@ const VIEWS = [
   "Snippets",
   "Aliases",
   "Servers",
+  "Services",
+  "Profiles",
   "Activity",
   "Results",
   "Stats",
