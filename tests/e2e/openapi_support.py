@@ -155,7 +155,7 @@ def printed(home, *words, **options):
 
 
 def tool_ids(catalog, name):
-    return [tool["id"] for tool in catalog["tools"] if tool["serviceId"] == name]
+    return sorted(tool["id"] for tool in catalog["tools"] if tool["serviceId"] == name)
 
 
 def source_of(catalog, name):

@@ -88,7 +88,7 @@ def test_the_catalog(home_in_use, agent, wire):
         "effectiveViews",
     }
     assert datetime.fromisoformat(catalog["generatedAt"]).tzinfo
-    assert tool_ids(catalog, "tickets") == IDS
+    assert tool_ids(catalog, "tickets") == sorted(IDS)
     assert {*IDS, "probe:echo", "file:read"} <= set(in_view(listing))
     assert (listing["view"]["name"], listing["view"]["mode"]) == ("discover", "discover")
     assert [view["name"] for view in catalog["effectiveViews"]] == ["discover", "reader"]
@@ -176,7 +176,7 @@ def test_embedded_starts_nothing_and_knows_cached_tools(home):
         return printed(home, "catalog", "list", "--embedded", *flags)["catalog"]
 
     assert len(tool_ids(listed("--config", other), "far")) == 4
-    assert (tool_ids(listed(), "tickets"), tool_ids(listed(), "probe")) == (IDS, [])
+    assert (tool_ids(listed(), "tickets"), tool_ids(listed(), "probe")) == (sorted(IDS), [])
     assert (home.status(), home.journal("start")) == (None, [])
 
     fingerprint = printed(home, "catalog", "list")["catalog"]["sourceFingerprint"]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from agent import whole_text
 from openapi_support import (
     Recorder,
     Reply,
@@ -62,6 +63,15 @@ DESK = openapi(
         },
     }
 )
+LOOSE = openapi(
+    {
+        "/a": {
+            "get": operation("ignored", x_cli_ignore="true"),
+            "put": operation("approved", x_cli_safety={"requiresApproval": "yes"}),
+            "post": operation("redacted", x_cli_output={"redactions": "pin"}),
+        }
+    }
+)
 BAD_OVERLAYS = {
     "no_actions": ({"overlay": "1.0.0"}, "actions"),
     "bad_target": (overlay({"target": "$.paths[", "remove": True}), "JSONPath"),
@@ -96,6 +106,7 @@ def config(shared_home, recorders):
         "policy": {"approval_timeout": 0.05},
         "services": {
             "tickets": service(shared_home, "tickets", DESK, recorders[0], alias="desk", skills=[skills]),
+            "loose": service(shared_home, "loose", LOOSE, recorders[0]),
             "patched": plain("patched", first, second),
             "copied": plain("copied", copying),
             "careless": plain("careless", careless),
@@ -128,6 +139,12 @@ def test_safety_comes_from_the_method_and_is_overridden_field_by_field(agent, na
 def test_an_operation_can_require_approval(agent, wire):
     assert failure(agent, "desk.wipe_tickets()")["code"] == "NOT_AUTHORIZED"
     assert wire.lines == []
+
+
+@pytest.mark.parametrize("name", ["ignored", "approved", "redacted"])
+def test_a_guard_of_the_wrong_type_does_not_fail_open(agent, wire, name):
+    wire.will_answer(Reply({"pin": "four-seven"}))
+    assert "four-seven" not in whole_text(agent.run(f"loose.{name}()"))
 
 
 def test_name_group_aliases_and_description(agent, shared_home, wire):
@@ -249,7 +266,11 @@ def test_a_changed_overlay_or_manifest_is_read_again(home):
 
 @pytest.mark.parametrize(
     ("manifest", "named"),
-    [({"tools": {}}, "toolGuidance"), ({"toolGuidance": {"api:getA": {"whenToUse": 3}}}, "whenToUse")],
+    [
+        ({"tools": {}}, "toolGuidance"),
+        ({"toolGuidance": {"api:getA": {"whenToUse": 3}}}, "whenToUse"),
+        ({"toolGuidance": {"api:getA": {"when_to_use": ["x"]}}}, "when_to_use"),
+    ],
 )
 def test_a_bad_manifest_is_reported_and_the_tools_work(home, manifest, named):
     home.configure(services={"api": service(home, "api", PLAIN, Recorder(home), skills=[manifest])})

@@ -48,7 +48,7 @@ def write(home, server):
     }
     for name, content in files.items():
         home.write(home.project / "api" / name, content)
-    home.write(home.config, "# My own words\npolicy:\n  deny: ['shell:*']\n")
+    home.write(home.config, "# My own words\npolicy:\n  deny: ['shell:*']\n  approval_required: []\n")
     return lambda settings: home.write(home.project / "api/.cli.json", json.dumps(settings))
 
 

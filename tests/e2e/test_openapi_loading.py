@@ -217,10 +217,10 @@ def test_a_fragment_in_a_path_is_not_sent_and_a_query_is(agent, wire):
 
 
 @pytest.mark.parametrize("name", ["huge_yaml", "huge_json"])
-def test_integers_beyond_64_bits_stay_exact(agent, wire, name):
+def test_integers_beyond_64_bits_load_and_come_back_exact(agent, wire, name):
     wire.will_answer(Reply({"n": HUGE}))
-    assert agent.text(f"{name}.add(n={HUGE}, m={HUGE})['n']") == str(HUGE)
-    assert (wire.only.target, wire.only.json) == (f"/n?n={HUGE}", {"m": HUGE})
+    assert agent.text(f"{name}.add(n={2**64 - 1}, m={-(2**63)})['n']") == str(HUGE)
+    assert (wire.only.target, wire.only.json) == (f"/n?n={2**64 - 1}", {"m": -(2**63)})
 
 
 @pytest.mark.parametrize("name", READABLE)

@@ -253,6 +253,15 @@ FLOWS = {
         step("b", parameters=[given("n", "$workflows.child.outputs.n", "query")]), dependsOn=["child"]
     ),
     "endless": flow(step("a", onSuccess=[action("goto", stepId="a")])),
+    "any_tool": flow(
+        step(
+            "say",
+            operationId="probe:echo",
+            parameters=[given("text", "$inputs.word")],
+            outputs={"said": "$response.body"},
+        ),
+        outputs={"said": "$steps.say.outputs.said"},
+    ),
     "recursive": flow(step("again", workflowId="recursive")),
     "forbidden": flow(step("denied", onFailure=[action("goto", stepId="a")]), step("a")),
     "neighbour_by_id": flow(step("a", operationId="$sourceDescriptions.other.a")),
@@ -284,6 +293,7 @@ def config(shared_home, recorders):
     twin = arazzo({"workflowId": "twin"} | flow(step("a")))
     newer = twin | {"arazzo": "1.1.0"}
     return {
+        "servers": {"probe": shared_home.probe()},
         "policy": {"deny": ["api:denied"]},
         "services": {
             "api": service(shared_home, "api", API, recorders[0], workflows=[document, twin]),
@@ -432,6 +442,10 @@ def test_ways_to_name_an_operation(agent, wire, name, line):
 def test_a_name_reaches_the_service_that_it_says(agent, wire, elsewhere, name):
     agent.text(running(name))
     assert (wire.lines, elsewhere.lines) == ([], ["GET /a"])
+
+
+def test_a_step_can_call_any_tool(agent):
+    assert agent.value(running("any_tool", word="hi"))["outputs"] == {"said": "hi"}
 
 
 def test_an_unclear_name_gets_the_candidates(agent):
