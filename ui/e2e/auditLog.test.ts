@@ -24,7 +24,7 @@ test("each decision appears as it is made, and the filters narrow the log", asyn
   await paused;
   await expect.poll(column(page, 5)).toEqual(["Approved", "Denied", "Allowed"]);
   expect(await column(page, 4)()).toEqual([
-    "tickets:createTicket its description says so",
+    "tickets:createTicket Asked, because its description says so",
     expect.stringMatching(/^tickets:deleteTicket .*\*:delete\* in profiles\.careful\.deny/),
     "tickets:listTickets",
   ]);

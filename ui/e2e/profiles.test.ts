@@ -24,7 +24,7 @@ test("the effective view follows the rules as they are typed, and the saved prof
   await page.getByRole("radio", { name: "0 in" }).waitFor();
   await box(page, "Allowed tools").fill("tickets:*Ticket*");
   await box(page, "Deny").fill("*:delete*");
-  await page.getByRole("checkbox", { name: /^Read-only/ }).check();
+  await page.getByRole("checkbox", { name: "Only if read-only" }).check();
   await expect.poll(verdicts(page)).toEqual(["tickets:listTickets tickets.list_tickets"]);
   await tab(page, "4 out");
   await expect

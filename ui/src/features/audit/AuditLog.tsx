@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChevronLeft, ChevronRight, ScrollText, SearchX } from "lucide-react";
-import { type ReactNode, useRef } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { query } from "../../api/queries";
 import { useActions } from "../../app/handlers";
 import { ViewBar } from "../../components/Browser";
@@ -30,6 +30,10 @@ export function AuditLog({ tabs }: { tabs: ReactNode }) {
   const pages = useStore(auditPages);
   const input = useRef<HTMLInputElement>(null);
   useActions({ "list.filter": () => input.current?.select() });
+  useEffect(() => {
+    // The tabs that led here were mounted afresh, and lost the focus.
+    if (document.activeElement === document.body) input.current?.focus();
+  }, []);
   const request = {
     tool: useDebounced(filter.tool.trim()) || null,
     client: filter.client || null,

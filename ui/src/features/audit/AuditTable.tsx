@@ -9,6 +9,12 @@ const DECISIONS: Record<string, { word: string; tone: string }> = {
   denied: { word: "Denied", tone: "danger" },
 };
 
+/** A reason without what its row says already. */
+function inBrief(reason: string, tool: string, decision: string): string {
+  if (decision === "approved") return `Asked, because ${reason}`;
+  return reason.replace(`${tool} is not allowed: `, "Because ");
+}
+
 export function AuditTable({ events }: { events: AuditEvent[] }) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls.
@@ -63,7 +69,7 @@ function Row({
         <code title={tool}>{toolId}</code>
         {reason && (
           <p className="caption">
-            <Prose text={reason} />
+            <Prose text={inBrief(reason, tool, decision)} />
           </p>
         )}
       </td>

@@ -11,7 +11,7 @@ export function Diff({ diff, label = "Change to the file" }: { diff: string; lab
         .split("\n")
         .map((line, index) => (
           <pre key={index} data-sign={line[0]}>
-            {line}
+            {line || " "}
           </pre>
         ))}
     </section>

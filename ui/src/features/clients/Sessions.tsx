@@ -27,8 +27,8 @@ export function Sessions() {
         </Loaded>
       </div>
       <p className="caption footnote">
-        A profile chosen here applies at once, and lasts until the agent disconnects. To keep one, set it in
-        the client’s entry below.
+        A choice here applies at once, and lasts until the agent disconnects. To keep it, set it in the
+        client’s entry below.
       </p>
     </Section>
   );

@@ -24,7 +24,7 @@ export interface SavedProfile {
 
 type Row = Listed<SavedProfile, ProfileForm>;
 
-const share = splitShare("profile", 52);
+const share = splitShare("profile", 56);
 
 export function ProfileEditor({ row }: { row: Row }) {
   const entry = useQuery({

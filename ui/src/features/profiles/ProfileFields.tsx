@@ -47,7 +47,7 @@ export function ProfileFields({ editing }: { editing: Editing<ProfileForm> }) {
                 onChange={(reach) => change({ reach })}
               />
               <Checkbox checked={form.readOnly} onChange={(readOnly) => change({ readOnly })}>
-                Read-only tools alone
+                Only if read-only
               </Checkbox>
             </div>
             {form.reach === "listed" && (

@@ -17,8 +17,8 @@ export function ServiceTabs({ service }: { service: ServiceView }) {
       <header className="bar sub-bar">
         <Segments label="Show" choices={TABS} value={tab} onChange={setTab} />
         {lacksCredentials && (
-          <span className="caption truncate" data-tone="warning">
-            None set
+          <span className="state" data-tone="warning">
+            None is set
           </span>
         )}
         <div className="bar-actions">
