@@ -168,6 +168,15 @@ fn split_flags(all: Vec<String>) -> Result<ExecuteRequest> {
     Ok(request)
 }
 
+/// An integer beyond 64 bits is exact only in the text that it came in, which is YAML too.
+fn may_be_rounded(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(may_be_rounded),
+        Value::Object(entries) => entries.values().any(may_be_rounded),
+        _ => value.is_f64() && value.as_f64().is_some_and(|number| number.abs() >= i64::MAX as f64),
+    }
+}
+
 async fn execute(paths: &Paths, request: ExecuteRequest, format: Format) -> Result<()> {
     let (client, events) = api(paths).await?;
     let done =
@@ -177,10 +186,10 @@ async fn execute(paths: &Paths, request: ExecuteRequest, format: Format) -> Resu
                 None => error,
             }
         })?;
-    if format == Format::Json {
+    let value: Value = serde_json::from_str(&done.json).unwrap_or_else(|_| done.json.as_str().into());
+    if format == Format::Json || may_be_rounded(&value) {
         return say(done.json);
     }
-    let value: Value = serde_json::from_str(&done.json).unwrap_or_else(|_| done.json.into());
     show(&value, format, || {
         let rows = value.as_array().or_else(|| {
             value
@@ -256,6 +265,8 @@ pub async fn audit(paths: &Paths, filter: AuditFilter, format: Format) -> Result
             latency,
             event.reason.unwrap_or_default(),
         ]
+        // A client chooses its own name, and could forge a row with it.
+        .map(|cell| cell.replace(char::is_control, " "))
     });
     show(&events, format, || {
         table(

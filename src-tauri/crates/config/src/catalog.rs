@@ -39,7 +39,9 @@ sections! {
         pub parent: Option<String>,
     }
 
+    // A misspelt key would leave it wider than its author meant.
     #[derive(Default)]
+    #[schemars(extend("x-strict" = true, "x-ignored" = ["x-*"]))]
     pub struct Profile {
         pub description: String,
         /// Globs of `pack:tool`; by default every tool.

@@ -1,6 +1,6 @@
 //! Reads YAML as people type it into exactly the JSON that the model expects, guided by the model's schema.
 //!
-//! Our schema keywords: `x-ignored` (keys accepted silently),
+//! Our schema keywords: `x-ignored` (keys accepted silently), `x-strict` (an unknown key is an error),
 //! `x-aliases` (other spellings of a choice) and `x-independent` (a map where one bad entry spares the rest).
 //! Messages never quote a value, since it could be a secret.
 
@@ -59,7 +59,7 @@ impl Conformer {
             let entry_path = if path.is_empty() { key.clone() } else { format!("{path}.{key}") };
             let known = schema["properties"].get(key);
             let Some(entry_schema) = known.or(schema.get("additionalProperties")) else {
-                self.unknown_key(key, entry, schema, &entry_path);
+                self.unknown_key(key, entry, schema, &entry_path)?;
                 continue;
             };
             // Null leaves a key at its default, but `name:` alone still names an entry.
@@ -78,21 +78,22 @@ impl Conformer {
         Ok(map.into())
     }
 
-    fn unknown_key(&mut self, key: &str, entry: &Node, schema: &Value, path: &str) {
+    fn unknown_key(&mut self, key: &str, entry: &Node, schema: &Value, path: &str) -> Result<(), Diagnostic> {
         let listed = |list: &str| {
             strings(&schema[list])
                 .any(|pattern| glob::Pattern::new(pattern).is_ok_and(|glob| glob.matches(key)))
         };
-        let message = if listed("x-ignored") {
-            return;
-        } else {
-            let keys = schema["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str);
-            format!(
-                "Unknown key `{path}`. {}",
-                did_you_mean(key, keys).as_deref().unwrap_or("It is ignored.")
-            )
-        };
-        self.warnings.push(entry.place.warning(message));
+        if listed("x-ignored") {
+            return Ok(());
+        }
+        let keys = schema["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str);
+        let near = did_you_mean(key, keys);
+        let message = |otherwise| format!("Unknown key `{path}`. {}", near.as_deref().unwrap_or(otherwise));
+        if schema["x-strict"] == true {
+            return Err(entry.place.error(message("Remove it.")));
+        }
+        self.warnings.push(entry.place.warning(message("It is ignored.")));
+        Ok(())
     }
 }
 

@@ -12,8 +12,9 @@ fn entries(map: &Value) -> impl Iterator<Item = (&String, &Value)> {
     map.as_object().into_iter().flatten()
 }
 
+/// A lone text counts as a list of one.
 fn strings(list: &Value) -> impl Iterator<Item = &str> {
-    list.as_array().into_iter().flatten().filter_map(Value::as_str)
+    list.as_array().into_iter().flatten().chain([list]).filter_map(Value::as_str)
 }
 
 fn globs(list: &Value) -> Vec<String> {

@@ -145,8 +145,13 @@ impl Engine {
     }
 
     /// Blocks.
-    pub fn stored_result(&self, handle: &str) -> Result<pegboard_store::StoredResult> {
-        self.store()?.result(handle, self.snapshot().retention(), pegboard_store::now_ms())
+    pub fn stored_result(&self, client: &Client, handle: &str) -> Result<pegboard_store::StoredResult> {
+        let snapshot = self.snapshot();
+        let stored = self.store()?.result(handle, snapshot.retention(), pegboard_store::now_ms())?;
+        if client.profile(snapshot.config()).is_some_and(|own| stored.profile != Some(own)) {
+            return Err(crate::call::forbidden("That result", "it was stored outside this client's profile"));
+        }
+        Ok(stored)
     }
 
     pub fn announce(&self, event: EngineEvent) {

@@ -6,7 +6,7 @@ use pegboard_api::text::clip;
 use pegboard_api::{Error, Result};
 use pegboard_config::Config;
 
-use crate::registry::{Pack, Registry};
+use crate::registry::{Pack, Registry, Tool};
 use crate::run::Run;
 use crate::snapshot::Snapshot;
 
@@ -17,21 +17,26 @@ pub const ROUTE: &str = "pegboard/route";
 /// Each child's parent, as code calls them.
 pub type Parents = HashMap<String, String>;
 
+fn configured_parent<'a>(config: &'a Config, registry: &'a Registry, pack: &'a Pack) -> Option<&'a str> {
+    match (&pack.server, registry.service_of(pack)) {
+        (Some(server), _) => server.config.parent.as_deref(),
+        (_, Some(service)) => service.config.parent.as_deref(),
+        _ => config.tools.packs.get(&pack.name).and_then(|section| section["parent"].as_str()),
+    }
+}
+
+/// A pack's name, from that or from its address.
+pub fn last_step(address: &str) -> Option<&str> {
+    address.trim().trim_start_matches(SCHEME).rsplit('/').find(|part| !part.is_empty())
+}
+
 /// `moved` wins over the config. Also returns what is wrong.
 pub fn parents(config: &Config, registry: &Registry, moved: &Parents) -> (Parents, Vec<String>) {
     let (mut parents, mut problems) = (Parents::new(), Vec::new());
     for pack in &registry.packs {
-        let configured = match (&pack.server, registry.service_of(pack)) {
-            (Some(server), _) => server.config.parent.as_deref(),
-            (_, Some(service)) => service.config.parent.as_deref(),
-            _ => config.tools.packs.get(&pack.name).and_then(|section| section["parent"].as_str()),
-        };
-        let stated = moved.get(&pack.call_as).map(String::as_str).or(configured);
-        let Some(name) = stated.and_then(|address| {
-            address.trim().trim_start_matches(SCHEME).rsplit('/').find(|part| !part.is_empty())
-        }) else {
-            continue;
-        };
+        let stated =
+            moved.get(&pack.call_as).map(String::as_str).or(configured_parent(config, registry, pack));
+        let Some(name) = stated.and_then(last_step) else { continue };
         match registry.packs_named(name).first() {
             None => {
                 problems.push(format!("The parent of {} is {name}, and no pack has that name", pack.name))
@@ -49,6 +54,44 @@ pub fn parents(config: &Config, registry: &Registry, moved: &Parents) -> (Parent
 }
 
 impl Snapshot {
+    /// Every address at or above a pack and its tools of these names. For rules, so it follows the config's tree,
+    /// which no script can change.
+    pub fn addresses_over(&self, pack: &Pack, tools: &[&str]) -> Vec<String> {
+        let parent = |pack: &&Pack| {
+            let name = last_step(configured_parent(self.config(), &self.registry, pack)?)?;
+            self.registry.packs_named(name).first().copied()
+        };
+        let lineage = Vec::from_iter(std::iter::successors(Some(pack), parent).take(self.parents.len() + 1));
+        let (mut all, mut here) = (Vec::new(), Vec::<String>::new());
+        for pack in lineage.iter().rev() {
+            let below = here.iter().map(|above| format!("{above}/{}", pack.name));
+            here = below.chain(pack.names().map(|name| format!("{SCHEME}{name}"))).collect();
+            all.extend(here.iter().flat_map(|address| [address.clone(), format!("{address}/")]));
+        }
+        all.extend(here.iter().flat_map(|address| tools.iter().map(move |tool| format!("{address}/{tool}"))));
+        all
+    }
+
+    /// The first of these globs that names the tool, by an id or an address.
+    pub fn first_match<'a>(&self, tool: &Tool, rules: &'a [String]) -> Option<&'a str> {
+        let matching = |names: &[String]| {
+            names.iter().find_map(|name| pegboard_sandbox_protocol::first_match(rules, name))
+        };
+        matching(&tool.ids).or_else(|| {
+            let addresses = Vec::from_iter(rules.iter().filter(|rule| rule.starts_with(SCHEME)));
+            let pack = addresses
+                .first()
+                .and_then(|_| self.registry.packs_named(tool.name.split('.').next()?).first().copied())?;
+            let names = self.addresses_over(pack, &[&tool.definition.name, tool.bare_name()]);
+            let fits = |rule: &&String| {
+                names.iter().any(|name| {
+                    pegboard_sandbox_protocol::first_match(std::slice::from_ref(rule), name).is_some()
+                })
+            };
+            addresses.into_iter().find(fits).map(String::as_str)
+        })
+    }
+
     pub fn parent(&self, pack: &Pack) -> Option<&Pack> {
         self.registry.packs_named(self.parents.get(&pack.call_as)?).first().copied()
     }

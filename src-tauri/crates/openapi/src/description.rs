@@ -142,8 +142,10 @@ fn read_operations(context: &Context, warnings: &mut Vec<String>) -> Vec<Arc<Ope
         let item = followed(item, context.root)
             .map_err(|cause| warnings.push(format!("{path} is left out: {cause}")));
         let Ok(item) = item else { continue };
-        let is_wanted =
-            |method: &&String| METHODS.contains(&method.as_str()) && item[method]["x-cli-ignore"] != true;
+        let is_wanted = |method: &&String| {
+            METHODS.contains(&method.as_str())
+                && crate::switch(&item[method], "x-cli-ignore") != Ok(Some(true))
+        };
         for method in entries(item).map(|(key, _)| key).filter(is_wanted) {
             match Operation::read(context, path, method, item) {
                 Ok(operation) => operations.push(operation),

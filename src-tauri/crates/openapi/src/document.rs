@@ -1,6 +1,7 @@
 //! JSON or YAML into a value, within limits.
 
 use pegboard_api::{Error, Result};
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_saphyr::options::NonFiniteFloatPolicy;
 use serde_saphyr::{DuplicateKeyPolicy, UserMessageFormatter};
@@ -25,7 +26,9 @@ pub fn parse_shallow(bytes: &[u8]) -> Result<Value, String> {
 }
 
 fn parse_to(bytes: &[u8], max_depth: usize) -> Result<Value, String> {
-    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+    let (text, _, false) = encoding_rs::UTF_8.decode(bytes) else {
+        return Err("it is not in UTF-8; save it so".into());
+    };
     let as_json = text.trim_start().starts_with(['{', '[']).then(|| serde_json::from_str(&text));
     match as_json {
         Some(Ok(value)) => Ok(value),
@@ -33,6 +36,52 @@ fn parse_to(bytes: &[u8], max_depth: usize) -> Result<Value, String> {
             parse_yaml(&text, max_depth).map_err(|_| format!("it is not valid JSON: {error}"))
         }
         None => parse_yaml(&text, max_depth),
+    }
+}
+
+/// A value in which an integer beyond 64 bits becomes a float, as it does from JSON. `Value` itself refuses it.
+#[derive(Default)]
+struct Wide(Value);
+
+impl<'de> Deserialize<'de> for Wide {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self::default()).map(Self)
+    }
+}
+
+macro_rules! scalars {
+    ($($method:ident($from:ty as $to:ty)),*) => {
+        $(fn $method<E>(self, value: $from) -> Result<Value, E> { Ok(Value::from(value as $to)) })*
+    };
+}
+
+impl<'de> Visitor<'de> for Wide {
+    type Value = Value;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("a JSON value")
+    }
+
+    scalars!(visit_bool(bool as bool), visit_i64(i64 as i64), visit_u64(u64 as u64), visit_f64(f64 as f64));
+    scalars!(visit_i128(i128 as f64), visit_u128(u128 as f64), visit_str(&str as &str));
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_none<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Value, A::Error> {
+        std::iter::from_fn(|| list.next_element().transpose())
+            .map(|item| item.map(|Wide(value)| value))
+            .collect()
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
+        let entries = std::iter::from_fn(|| map.next_entry::<String, Wide>().transpose());
+        entries.map(|entry| entry.map(|(key, Wide(value))| (key, value))).collect()
     }
 }
 
@@ -54,7 +103,7 @@ fn parse_yaml(text: &str, max_depth: usize) -> Result<Value, String> {
         },
     };
     options.alias_limits.max_total_replayed_events = MAX_REPLAYED_EVENTS;
-    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
+    serde_saphyr::from_str_with_options(text, options).map(|Wide(value)| value).map_err(|error| {
         format!(
             "it is not valid YAML, or too large once its aliases are filled in: {}",
             error.render_with_formatter(&UserMessageFormatter)

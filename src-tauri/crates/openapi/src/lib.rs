@@ -32,8 +32,19 @@ fn entries(map: &Value) -> impl Iterator<Item = (&String, &Value)> {
     map.as_object().into_iter().flatten()
 }
 
+/// A lone text counts as a list of one.
 fn strings(list: &Value) -> impl Iterator<Item = &str> {
-    items(list).iter().filter_map(Value::as_str)
+    items(list).iter().chain([list]).filter_map(Value::as_str)
+}
+
+/// A guard that cannot be read must not count as off.
+fn switch(object: &Value, key: &str) -> Result<Option<bool>, String> {
+    match text(&object[key]).trim().to_lowercase().as_str() {
+        _ if object[key].is_null() => Ok(None),
+        "true" | "yes" | "on" | "1" => Ok(Some(true)),
+        "false" | "no" | "off" | "0" => Ok(Some(false)),
+        _ => Err(format!("its {key} must be true or false")),
+    }
 }
 
 /// A value as it stands in a URL, a header or a form.

@@ -93,6 +93,23 @@ fn claim(properties: &mut Map<String, Value>, wanted: &str, fallback: &str, sche
     name
 }
 
+/// CommonMark allows HTML, and some descriptions are written in it throughout. `<id>` and the like stay.
+fn without_tags(text: &str) -> std::borrow::Cow<'_, str> {
+    static TAGS: std::sync::LazyLock<Option<regex::Regex>> = std::sync::LazyLock::new(|| {
+        regex::Regex::new(r"</?(?:p|a|b|i|em|strong|code|span|div|ul|ol|li)(?:\s[^<>]*)?>|<br\s*/?>").ok()
+    });
+    let blank = |tag: &regex::Captures| {
+        if tag[0].starts_with("<br") {
+            " "
+        } else if ["</p>", "</li>"].contains(&&tag[0]) {
+            "\n"
+        } else {
+            ""
+        }
+    };
+    TAGS.as_ref().map_or(text.into(), |tags| tags.replace_all(text, blank))
+}
+
 impl Operation {
     pub(crate) fn read(context: &Context, path: &str, method: &str, item: &Value) -> Result<Self, String> {
         let (root, stated) = (context.root, &item[method]);
@@ -109,10 +126,25 @@ impl Operation {
         let details = [Some(summary.clone()), word("description").filter(|details| *details != summary)];
         let description = word("x-cli-description")
             .unwrap_or_else(|| Vec::from_iter(details.into_iter().flatten()).join("\n\n"));
+        let description = without_tags(&description);
         let description = Some(description.trim())
             .filter(|text| !text.is_empty())
             .map_or_else(|| format!("{} {path}", method.to_uppercase()), String::from);
-        let flag = |key: &str, otherwise| stated["x-cli-safety"][key].as_bool().or(Some(otherwise));
+        let (safety, output) = (&stated["x-cli-safety"], &stated["x-cli-output"]);
+        if [safety, output].iter().any(|guard| !guard.is_null() && !guard.is_object()) {
+            return Err("its x-cli-safety and x-cli-output must be maps".into());
+        }
+        if !output["redactions"].is_null()
+            && output["redactions"] != serde_json::json!([])
+            && strings(&output["redactions"]).next().is_none()
+        {
+            return Err("its redactions must be a list of texts".into());
+        }
+        crate::switch(stated, "x-cli-ignore")?;
+        for key in ["readOnly", "destructive", "idempotent", "requiresApproval"] {
+            crate::switch(safety, key)?;
+        }
+        let flag = |key: &str, otherwise| crate::switch(safety, key).ok().flatten().or(Some(otherwise));
         let is_read = matches!(method, "get" | "head" | "options" | "trace");
         let inherited = |key: &str| stated.get(key).or(root.get(key));
         let response = entries(&stated["responses"]).find(|(status, _)| status.starts_with('2'));
@@ -132,7 +164,7 @@ impl Operation {
             command: word("x-cli-name").unwrap_or_else(|| title.to_kebab_case()),
             group: group.unwrap_or_else(|| "misc".into()).to_kebab_case(),
             aliases: strings(&stated["x-cli-aliases"]).map(String::from).collect(),
-            is_hidden: stated["x-cli-hidden"] == true,
+            is_hidden: crate::switch(stated, "x-cli-hidden")? == Some(true),
             safety: Safety {
                 read_only: flag("readOnly", is_read),
                 destructive: flag("destructive", method == "delete"),
@@ -308,4 +340,10 @@ fn returns(response: &Value, root: &Value) -> String {
     format!("{shape}{}", clip(response["description"].as_str().unwrap_or("The reply's body"), 200))
         .trim()
         .into()
+}
+
+#[test]
+fn markup_leaves_a_description_and_placeholders_stay() {
+    let written = r#"<p>With <a href="/c">Connect</a>,<br/>get <id> if a < b.</p>"#;
+    assert_eq!(without_tags(written), "With Connect, get <id> if a < b.\n");
 }

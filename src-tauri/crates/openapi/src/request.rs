@@ -40,7 +40,9 @@ impl Request {
             let value = given(&parameter.argument)
                 .map(|value| if parameter.is_json { value.to_string().into() } else { value.clone() });
             match (parameter.location, value) {
-                (Location::Path, Some(value)) if value != "" && value != json!([]) && value != json!({}) => {
+                (Location::Path, Some(value))
+                    if !path_text("", &value, Style::stated(&Value::Null, "simple")).is_empty() =>
+                {
                     template = template.replace(
                         &format!("{{{}}}", parameter.name),
                         &path_text(&parameter.name, &value, parameter.style),

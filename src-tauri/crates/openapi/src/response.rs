@@ -2,10 +2,12 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use indexmap::IndexMap;
 use pegboard_api::text::clip;
 use pegboard_api::{Error, ErrorCode};
 use reqwest::header::HeaderMap;
 use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use crate::body::{essence, is_json};
@@ -13,6 +15,8 @@ use crate::request::headers_to_json;
 use crate::{Operation, strings};
 
 const MAX_ERROR_BYTES: usize = 20_000;
+const MAX_REDACTED_DEPTH: usize = 100;
+const MASK: &str = "\"[REDACTED]\"";
 
 pub struct Response {
     pub status: u16,
@@ -42,26 +46,32 @@ fn decode(bytes: Vec<u8>, content_type: &str) -> String {
     }
 }
 
-/// `path` starts at any depth, and passes through lists.
-fn redact(value: &mut Value, path: &[&str], whole_path: &[&str]) {
-    match value {
-        Value::Array(values) => values.iter_mut().for_each(|each| redact(each, path, whole_path)),
-        Value::Object(entries) => {
-            for (key, entry) in entries {
-                for rest in [path, whole_path]
-                    .into_iter()
-                    .filter_map(|path| path.strip_prefix(&[key.as_str()]))
-                    .take(1)
-                {
-                    if rest.is_empty() { *entry = "[REDACTED]".into() } else { redact(entry, rest, &[]) }
-                }
-                if !whole_path.is_empty() {
-                    redact(entry, whole_path, whole_path);
-                }
-            }
-        }
-        _ => {}
+/// Each of `paths` starts at any depth and passes through lists; `begun` are the rests of those under way.
+/// It works on the text, so that numbers stay exact.
+fn redact(json: &str, paths: &[Vec<&str>], begun: &[&[&str]], depth: usize) -> String {
+    if depth > MAX_REDACTED_DEPTH {
+        return MASK.into();
     }
+    if let Ok(items) = serde_json::from_str::<Vec<&RawValue>>(json) {
+        return format!(
+            "[{}]",
+            Vec::from_iter(items.iter().map(|item| redact(item.get(), paths, begun, depth + 1))).join(",")
+        );
+    }
+    let Ok(entries) = serde_json::from_str::<IndexMap<String, &RawValue>>(json) else {
+        return if json.starts_with('{') { MASK } else { json }.into();
+    };
+    let entry = |(key, value): (String, &RawValue)| {
+        let all = paths.iter().map(Vec::as_slice).chain(begun.iter().copied());
+        let rests = Vec::from_iter(all.filter_map(|path| (*path.first()? == key).then(|| &path[1..])));
+        let is_hit = rests.iter().any(|rest| rest.is_empty());
+        format!(
+            "{}:{}",
+            json!(key),
+            if is_hit { MASK.into() } else { redact(value.get(), paths, &rests, depth + 1) }
+        )
+    };
+    format!("{{{}}}", Vec::from_iter(entries.into_iter().map(entry)).join(","))
 }
 
 impl Response {
@@ -69,16 +79,13 @@ impl Response {
         let content_type =
             headers.get("content-type").and_then(|value| value.to_str().ok()).unwrap_or_default();
         let mut response = Self { status, json: decode(bytes, &content_type.to_lowercase()), headers };
-        let redactions = Vec::from_iter(strings(&operation.output["redactions"]));
-        if !redactions.is_empty() {
-            let mut value = response.value();
-            for redaction in redactions {
-                let path = Vec::from_iter(
-                    redaction.split(['.', '/', '[', ']']).filter(|part| !["", "$", "*"].contains(part)),
-                );
-                redact(&mut value, &path, &path);
-            }
-            response.json = value.to_string();
+        let paths = Vec::from_iter(strings(&operation.output["redactions"]).map(|redaction| {
+            Vec::from_iter(
+                redaction.split(['.', '/', '[', ']']).filter(|part| !["", "$", "*"].contains(part)),
+            )
+        }));
+        if !paths.is_empty() {
+            response.json = redact(&response.json, &paths, &[], 0);
         }
         response
     }

@@ -152,6 +152,13 @@ impl Connection {
             }
             let (location, name, prefix, secret) = scheme.present(&credential);
             let shown = prefix + keep_secret.inspect(|keep| keep(&secret)).map_or("***", |_| &secret);
+            // A redirect may have kept it.
+            if let Some(query) = request.url.query().filter(|_| location == Location::Query) {
+                let own = format!("{}=", crate::styles::escape(name));
+                let others =
+                    Vec::from_iter(query.split('&').filter(|pair| !pair.starts_with(&own))).join("&");
+                request.url.set_query(Some(others.as_str()).filter(|others| !others.is_empty()));
+            }
             match location {
                 // Servers compare a session cookie as they issued it, unescaped.
                 Location::Cookie => request.add_cookies(vec![format!("{name}={shown}")])?,

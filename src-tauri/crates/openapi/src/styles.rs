@@ -70,6 +70,18 @@ pub fn escape(text: &str) -> String {
     utf8_percent_encode(text, ALL_BUT_UNRESERVED).to_string()
 }
 
+/// As in RFC 6570, what is already escaped stays so.
+fn escape_but_reserved(text: &str) -> String {
+    let encode = |piece| utf8_percent_encode(piece, RESERVED_ALLOWED).to_string();
+    let mut pieces = text.split('%');
+    let first = pieces.next().map(encode).unwrap_or_default();
+    pieces.fold(first, |all, piece| {
+        let is_escape =
+            piece.as_bytes().get(..2).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
+        all + if is_escape { "%" } else { "%25" } + &encode(piece)
+    })
+}
+
 /// The items of a list, the keys and values of a map, or the one value. `pair` stands between a key and its value.
 fn parts(value: &Value, pair: &str, escape: impl Fn(&str) -> String) -> Vec<String> {
     match value {
@@ -102,10 +114,7 @@ pub fn header_text(value: &Value, style: Style) -> String {
 
 /// Each is `key=value`, escaped.
 pub fn query_pairs(name: &str, value: &Value, style: Style) -> Vec<String> {
-    let escape_value = |text: &str| {
-        utf8_percent_encode(text, if style.allow_reserved { RESERVED_ALLOWED } else { ALL_BUT_UNRESERVED })
-            .to_string()
-    };
+    let escape_value = if style.allow_reserved { escape_but_reserved } else { escape };
     let (named, delimiter) = (|part: String| format!("{}={part}", escape(name)), style.encoded_delimiter());
     match value {
         Value::Null => Vec::new(),
@@ -147,8 +156,9 @@ fn any_text_stays_one_value() {
             .path_segments()
             .unwrap()
             .map(|each| percent_encoding::percent_decode_str(each).decode_utf8().unwrap());
+        let in_query = if style.allow_reserved { value.replace("%2F", "/") } else { value.clone() };
         assert!(
-            segments.eq(["a", &value, "b"]) && url.query_pairs().eq([("q".into(), value.as_str().into())]),
+            segments.eq(["a", &value, "b"]) && url.query_pairs().eq([("q".into(), in_query.into())]),
             "{value:?}"
         );
     }

@@ -30,6 +30,8 @@ wire_types! {
         pub approval_required: Vec<String>,
         pub approve_destructive: bool,
         pub approved: Vec<String>,
+        pub deny: Vec<String>,
+        pub approval_timeout: f64,
     }
 
     /// Writes the keys that differ, and fails with `CONFLICT` if one of those is no longer as `before` has it.

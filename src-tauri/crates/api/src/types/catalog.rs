@@ -57,7 +57,7 @@ wire_types! {
     pub struct ChangeAcceptance { pub id: String, pub hash: String }
 
     #[derive(Default)]
-    #[serde(default, rename_all = "camelCase")]
+    #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
     pub struct Guidance { pub when_to_use: Vec<String>, pub avoid_when: Vec<String>, pub examples: Vec<GuidanceExample> }
 
     #[derive(Default)]

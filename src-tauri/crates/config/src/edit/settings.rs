@@ -40,14 +40,22 @@ pub fn read_permissions(config: &Config) -> Permissions {
         approval_required: config.policy.approval_required.clone(),
         approve_destructive: config.policy.approve_destructive,
         approved: config.policy.approved.clone(),
+        deny: config.policy.deny.clone(),
+        approval_timeout: config.policy.approval_timeout,
     }
 }
 
 pub fn edit_permissions(main_file: &Path, PermissionsEdit { before, after }: PermissionsEdit) -> Result<()> {
+    let is_new = |rule: &&String| !before.approval_required.contains(rule) && !before.deny.contains(rule);
+    if !(0.001..=1e9).contains(&after.approval_timeout) {
+        return Err(pegboard_api::Error::invalid("The time to answer must be a number of seconds above 0"));
+    }
     if let Some(bad) = after
         .approval_required
         .iter()
-        .find(|rule| !before.approval_required.contains(rule) && glob::Pattern::new(rule).is_err())
+        .chain(&after.deny)
+        .filter(is_new)
+        .find(|rule| glob::Pattern::new(rule).is_err())
     {
         return Err(pegboard_api::Error::invalid(format!("{bad} is not a glob"))
             .hint("Write it as pack:tool, with * for any text."));

@@ -515,7 +515,9 @@ impl Handler for Session {
     }
 
     async fn read_result(&self, request: PageRequest) -> Result<Page> {
-        block_in_place(|| self.member.engine.stored_result(&request.handle)?.page(&request))
+        block_in_place(|| {
+            self.member.engine.stored_result(&self.member.client, &request.handle)?.page(&request)
+        })
     }
 
     async fn list_results(&self, _: NoParams) -> Result<Vec<ResultRow>> {
@@ -524,11 +526,13 @@ impl Handler for Session {
     }
 
     async fn read_lines(&self, LinesRequest { handle, numbers }: LinesRequest) -> Result<Vec<ResultLine>> {
-        block_in_place(|| self.member.engine.stored_result(&handle)?.lines(&numbers))
+        block_in_place(|| self.member.engine.stored_result(&self.member.client, &handle)?.lines(&numbers))
     }
 
     async fn find_lines(&self, FindRequest { handle, search, fuzzy }: FindRequest) -> Result<FoundLines> {
-        block_in_place(|| self.member.engine.stored_result(&handle)?.find(&search, fuzzy))
+        block_in_place(|| {
+            self.member.engine.stored_result(&self.member.client, &handle)?.find(&search, fuzzy)
+        })
     }
 
     async fn pin_result(&self, ResultPin { handle, pinned }: ResultPin) -> Result<()> {
@@ -558,7 +562,7 @@ impl Handler for Session {
                 text: self.summarize(&StatsRequest { period, tool }, stats::report)?,
             }),
             Export::Result { handle } => block_in_place(|| {
-                let result = self.member.engine.stored_result(&handle)?;
+                let result = self.member.engine.stored_result(&self.member.client, &handle)?;
                 let name =
                     format!("result-{}.{}", result.handle, if result.is_json { "json" } else { "txt" });
                 Ok(ExportFile { name, text: result.text()? })

@@ -60,10 +60,13 @@ impl Session {
         match &mut result {
             Ok(_) if UNMASKED_COMMANDS.contains(&command) => {}
             Ok(value) => redactor.value(value),
-            Err(error) => [Some(&mut error.message), error.hint.as_mut()]
-                .into_iter()
-                .flatten()
-                .for_each(|text| redactor.in_place(text)),
+            Err(error) => {
+                [Some(&mut error.message), error.hint.as_mut()]
+                    .into_iter()
+                    .flatten()
+                    .for_each(|text| redactor.in_place(text));
+                error.details.iter_mut().for_each(|details| redactor.value(details));
+            }
         }
         result
     }

@@ -71,7 +71,7 @@ impl Session {
         change: impl FnOnce(&Store, StoredResult) -> Result<()>,
     ) -> Result<()> {
         let engine = &self.member.engine;
-        block_in_place(|| change(engine.store()?, engine.stored_result(handle)?))?;
+        block_in_place(|| change(engine.store()?, engine.stored_result(&self.member.client, handle)?))?;
         engine.announce(EngineEvent::ResultsChanged);
         Ok(())
     }

@@ -27,13 +27,13 @@ impl Snapshot {
         let policy = &self.config().policy;
         let safety = tool.safety();
         let is_destructive = policy.approve_destructive && safety.destructive == Some(true);
-        let by_rule = tool
-            .first_match(&policy.approval_required)
+        let by_rule = self
+            .first_match(tool, &policy.approval_required)
             .map(|rule| format!("it matches `{rule}` in policy.approval_required"));
         by_rule
             .or_else(|| is_destructive.then(|| "it is destructive".into()))
             .or_else(|| (safety.requires_approval == Some(true)).then(|| "its description says so".into()))
-            .filter(|_| tool.first_match(&policy.approved).is_none())
+            .filter(|_| self.first_match(tool, &policy.approved).is_none())
     }
 }
 

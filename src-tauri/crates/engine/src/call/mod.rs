@@ -10,7 +10,7 @@ use std::sync::Arc;
 pub use approval::visible;
 use entry::Entry;
 pub use entry::Verdict;
-use pegboard_api::{Error, Result};
+use pegboard_api::{Error, ErrorCode, PackKind, Result};
 pub use policy::{Gate, forbidden};
 pub use resolve::SETTLE_PATIENCE;
 use serde_json::{Map, Value};
@@ -72,11 +72,7 @@ impl Run {
     /// Dropping the future cancels the call.
     pub async fn call(&self, call: Call) -> Result<Output> {
         let snapshot = self.snapshot_for(&call.name).await;
-        let (pack, tool) = self.resolve(&snapshot, &call.name).await.inspect_err(|error| {
-            if error.message.ends_with(" is disabled") {
-                self.audit_alone(&call.name, Some(error));
-            }
-        })?;
+        let (pack, tool) = self.resolve_to_call(&snapshot, &call.name).await?;
         let (is_relay, verdict) = (tool.is_relay(), Verdict::default());
         let mut entry =
             (!is_relay && !call.dry_run).then(|| Entry::begin(self, &verdict, pack, &tool, &call.arguments));
@@ -124,7 +120,14 @@ impl Run {
             if call.dry_run {
                 pack.source.preview(invocation).await
             } else {
-                pack.source.call(invocation).await
+                // What a built-in tool refuses by Pegboard's own rules is a denial too. A web service's refusal has a status.
+                let is_denial = |error: &Error| {
+                    error.code == ErrorCode::NotAuthorized
+                        && pack.source.kind() == PackKind::BuiltIn
+                        && error.details.as_ref().is_none_or(|details| details.get("status").is_none())
+                };
+                let outcome = pack.source.call(invocation).await;
+                outcome.map_err(|error| if is_denial(&error) { verdict.deny(error) } else { error })
             }
         };
         let outcome = outcome.await;

@@ -11,6 +11,7 @@ use crate::client::Client;
 use crate::registry::{Pack, Tool};
 use crate::run::Run;
 use crate::snapshot::Snapshot;
+use crate::tree::{SCHEME, last_step};
 
 impl Snapshot {
     /// The rule that forbids a tool to every client, if one does.
@@ -22,7 +23,7 @@ impl Snapshot {
         if let Some(rule) = names.iter().find_map(|name| first_match(disabled, name)) {
             return Some(format!("it matches `{rule}` in servers.{}.disabled_tools", tool.pack));
         }
-        if let Some(rule) = tool.first_match(&config.policy.deny) {
+        if let Some(rule) = self.first_match(tool, &config.policy.deny) {
             return Some(format!("it matches `{rule}` in policy.deny"));
         }
         // The worker checks these on the syntax, which an alias or `ot.call` would get past.
@@ -54,14 +55,17 @@ impl Engine {
 }
 
 impl Gate<'_> {
-    fn profile_refusal(&self, ids: &[String], is_read_only: bool) -> Option<String> {
+    fn profile_refusal(
+        &self,
+        matching: impl Fn(&[String]) -> Option<&str>,
+        is_read_only: bool,
+    ) -> Option<String> {
         let (name, Some(rules)) = self.profile.as_ref()? else {
             return self
                 .profile
                 .as_ref()
                 .map(|(name, _)| format!("the config has no usable profile named {name}"));
         };
-        let matching = |globs| ids.iter().find_map(|id| first_match(globs, id));
         match matching(&rules.deny) {
             Some(rule) => Some(format!("it matches `{rule}` in profiles.{name}.deny")),
             None if rules.allow.as_deref().is_some_and(|allow| matching(allow).is_none()) => {
@@ -79,7 +83,7 @@ impl Gate<'_> {
             let is_read_only =
                 self.profile.is_some() && (tool.is_relay() || tool.safety().read_only == Some(true));
             (!is_read_only || !tool.name.starts_with("ot."))
-                .then(|| self.profile_refusal(&tool.ids, is_read_only))?
+                .then(|| self.profile_refusal(|rules| self.snapshot.first_match(tool, rules), is_read_only))?
         };
         let is_blocked = || {
             self.snapshot.config().policy.on_tool_change == OnToolChange::Block
@@ -93,10 +97,20 @@ impl Gate<'_> {
 
     /// A server's resources and prompts count as two more tools, `<server>:resources` and `<server>:prompts`.
     pub fn offer_refusal(&self, server: &str, kind: &str) -> Option<String> {
-        let id = format!("{server}:{kind}");
-        let denied = first_match(&self.snapshot.config().policy.deny, &id)
-            .map(|rule| format!("it matches `{rule}` in policy.deny"));
-        denied.or_else(|| self.profile_refusal(&[id], true))
+        let name = self.snapshot.registry.server(server).map_or(server, |(pack, _)| &pack.call_as).to_owned();
+        let ids = vec![format!("{server}:{kind}"), format!("{name}:{kind}")];
+        let offer = Tool::named(format!("{name}.{kind}"), ids);
+        let denied = self.snapshot.first_match(&offer, &self.snapshot.config().policy.deny);
+        let denied = denied.map(|rule| format!("it matches `{rule}` in policy.deny"));
+        denied.or_else(|| self.profile_refusal(|rules| self.snapshot.first_match(&offer, rules), true))
+    }
+
+    pub fn is_in_profile(&self, tool: &Tool) -> bool {
+        self.profile_refusal(
+            |rules| self.snapshot.first_match(tool, rules),
+            tool.safety().read_only == Some(true),
+        )
+        .is_none()
     }
 
     pub fn lists(&self, tool: &Tool) -> bool {
@@ -111,13 +125,39 @@ impl Gate<'_> {
         self.tools(pack).iter().map(|tool| tool.name.clone()).collect()
     }
 
+    /// Without those that lead out of view. One that leads nowhere stays, so that its owner can see why.
+    pub fn aliases(&self) -> indexmap::IndexMap<String, String> {
+        let (mut aliases, registry) = (self.snapshot.config().alias.clone(), &self.snapshot.registry);
+        aliases.retain(|name, _| {
+            let target = self.snapshot.unalias(name);
+            let (pack, tool) = match target.strip_prefix(SCHEME) {
+                Some(path) => path.rsplit_once('/').map(|(above, tool)| (last_step(above), tool)),
+                None => target.split_once(['.', ':']).map(|(pack, tool)| (Some(pack), tool)),
+            }
+            .unwrap_or((None, target));
+            let packs =
+                pack.map_or_else(|| registry.packs.iter().collect(), |pack| registry.packs_named(pack));
+            let found =
+                Vec::from_iter(packs.iter().filter_map(|pack| Some((*pack, pack.tools().find(tool).ok()??))));
+            match found.is_empty() {
+                true => packs.is_empty() || packs.iter().any(|pack| self.shows(pack)),
+                false => found.iter().any(|(pack, tool)| {
+                    self.client.can_see(self.snapshot, pack) && self.refusal(tool).is_none()
+                }),
+            }
+        });
+        aliases
+    }
+
     /// Whether the pack is in view, on or off. One whose tools are not known is judged by its name.
     pub fn shows(&self, pack: &Pack) -> bool {
         let by_name = |rules: &Profile| {
             let names_it = |rule: &String| {
                 let start = [rule.split([':', '.']).next().unwrap_or_default().to_owned()];
-                pack.names()
-                    .any(|name| first_match(&start, name).is_some() || rule.starts_with(&format!("{name}:")))
+                pack.names().any(|name| match rule.strip_prefix(SCHEME) {
+                    Some(path) => path.split('/').any(|step| step == name),
+                    None => first_match(&start, name).is_some() || rule.starts_with(&format!("{name}:")),
+                })
             };
             let is_denied = pack.names().any(|name| {
                 [":", "."].iter().any(|mark| first_match(&rules.deny, &format!("{name}{mark}")).is_some())
@@ -187,7 +227,8 @@ impl Run {
         snapshot: &'s Snapshot,
         name: &str,
     ) -> Result<(&'s Pack, &'s crate::registry::McpServer)> {
-        let (pack, server) = snapshot.registry.server(name)?;
+        let name = last_step(name).filter(|_| name.starts_with(SCHEME)).unwrap_or(name);
+        let (pack, server) = snapshot.registry.server_among(name, |pack| self.gate(snapshot).shows(pack))?;
         if !self.client.can_see(snapshot, pack) {
             return Err(Error::not_found(format!(
                 "The server {} is only for the folders in its `projects`",

@@ -14,8 +14,32 @@ use crate::tree::SCHEME;
 /// How long after a server was started discovery still waits for its tools.
 pub const SETTLE_PATIENCE: Duration = Duration::from_secs(8);
 const MAX_NAME_BYTES: usize = 1000;
+/// The detail of an error that names the tool whose pack is off.
+const SWITCHED_OFF: &str = "disabled";
+
+impl Snapshot {
+    pub fn unalias<'a>(&'a self, name: &'a str) -> &'a str {
+        let aliases = &self.config().alias;
+        // An alias may name another; the count ends a cycle.
+        let chain = std::iter::successors(Some(name), |name| aliases.get(*name).map(|next| next.trim()));
+        chain.take(aliases.len() + 1).last().unwrap_or(name)
+    }
+}
 
 impl Run {
+    /// For a call. A pack that is off refuses it before there is a tool to record, so that is audited here.
+    pub async fn resolve_to_call<'s>(
+        &self,
+        snapshot: &'s Snapshot,
+        name: &str,
+    ) -> Result<(&'s Pack, Arc<Tool>)> {
+        self.resolve(snapshot, name).await.inspect_err(|error| {
+            if let Some(id) = error.details.as_ref().and_then(|details| details[SWITCHED_OFF].as_str()) {
+                self.audit_alone(id, Some(error));
+            }
+        })
+    }
+
     /// The snapshot in which to look for a name. In an engine's first moments only servers are known for sure.
     pub async fn snapshot_for(&self, name: &str) -> Arc<Snapshot> {
         let snapshot = self.snapshot();
@@ -36,12 +60,7 @@ impl Run {
         if name.len() > MAX_NAME_BYTES {
             return Err(Error::limit(format!("The tool's name is over the limit of {MAX_NAME_BYTES} bytes")));
         }
-        let (aliases, mut target) = (&snapshot.config().alias, name);
-        // An alias may name another; the count ends a cycle.
-        for _ in 0..aliases.len() {
-            let Some(next) = aliases.get(target) else { break };
-            target = next.trim();
-        }
+        let target = snapshot.unalias(name);
         let found = self.find(snapshot, target).await;
         found.map_err(|error| {
             if target == name { error } else { error.hint(format!("{name} is an alias for {target}.")) }
@@ -114,7 +133,10 @@ impl Run {
     }
 
     async fn find_in(&self, snapshot: &Snapshot, pack: &Pack, name: &str) -> Result<Arc<Tool>> {
-        self.check_switch(pack)?;
+        self.check_switch(pack).map_err(|error| {
+            let known = pack.tools().find(name).ok().flatten().map(|tool| tool.ids[0].clone());
+            error.details(serde_json::json!({SWITCHED_OFF: known.unwrap_or(format!("{}:{name}", pack.name))}))
+        })?;
         if let Some(tool) = pack.tools().find(name)? {
             return Ok(tool);
         }
@@ -155,7 +177,8 @@ impl Run {
                 return error.hint(absent);
             }
             let tools: Vec<_> = packs.iter().flat_map(|pack| gate.tools(pack)).collect();
-            let names = tools.iter().map(|tool| &tool.name).chain(snapshot.config().alias.keys());
+            let aliases = gate.aliases();
+            let names = tools.iter().map(|tool| &tool.name).chain(aliases.keys());
             error
                 .suggest(name, names.map(String::as_str))
                 .hint("Find one with ot.help(query='what you need').")

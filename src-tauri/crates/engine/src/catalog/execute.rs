@@ -39,7 +39,7 @@ fn typed(value: Value, schema: &Value) -> Value {
 fn arguments(
     tool: &Tool,
     in_path: &[String],
-    ExecuteRequest { flags, body, .. }: ExecuteRequest,
+    ExecuteRequest { mut flags, body, .. }: ExecuteRequest,
 ) -> Result<Map<String, Value>> {
     let parameters = &tool.parameters().all;
     let places = match &tool.operation {
@@ -52,21 +52,40 @@ fn arguments(
         ),
         None => tool.parameters().required_first().map(|each| &each.name).collect(),
     };
+    let named = |key: String| match pick_key(
+        &key,
+        parameters.iter().map(|each| [each.name.as_str(), &each.call_as]),
+        key != "body",
+    )[..]
+    {
+        [at] => (parameters[at].name.clone(), &parameters[at].schema),
+        _ => (key, &Value::Null),
+    };
+    // In `--force 7`, the command line could not know that the flag takes no value.
+    let mut in_path = in_path.to_vec();
+    for (key, value) in &mut flags {
+        let schema = named(key.clone()).1;
+        if let Some(word) =
+            value.as_str().filter(|word| schema["type"] == "boolean" && !["true", "false"].contains(word))
+            && in_path.len() < places.len()
+        {
+            in_path.push(word.into());
+            *value = true.into();
+        }
+    }
     if let Some(extra) = in_path.get(places.len()) {
         return Err(Error::invalid(format!("{} has no place for the value {extra}", tool.name))
             .hint(format!("Signature: {}", tool.signature())));
     }
     let mut grouped = indexmap::IndexMap::<String, (Vec<Value>, &Value)>::new();
     for (key, value) in places.into_iter().cloned().zip(in_path.iter().map(|word| json!(word))).chain(flags) {
-        let (name, schema) = match pick_key(
-            &key,
-            parameters.iter().map(|each| [each.name.as_str(), &each.call_as]),
-            key != "body",
-        )[..]
-        {
-            [at] => (parameters[at].name.clone(), &parameters[at].schema),
-            _ => (key, &Value::Null),
-        };
+        let (name, schema) = named(key);
+        if let Some(text) = value.as_str().filter(|text| {
+            name == "body" && !allows(schema, "string") && text.trim_start().starts_with(['{', '['])
+        }) {
+            serde_json::from_str::<Value>(text)
+                .map_err(|error| Error::invalid(format!("The body is not JSON: {error}")))?;
+        }
         grouped.entry(name).or_insert((Vec::new(), schema)).0.push(value);
     }
     let joined = |(name, (mut values, schema)): (String, (Vec<Value>, &Value))| match values.len() {
@@ -99,7 +118,9 @@ impl Run {
         words: &'w [String],
     ) -> Result<(Arc<Tool>, String, &'w [String])> {
         let (name, rest) = match words {
-            [] => return Err(Error::new(ErrorCode::MissingParameters, "Name a tool")),
+            _ if words.first().is_none_or(String::is_empty) => {
+                return Err(Error::new(ErrorCode::MissingParameters, "Name a tool"));
+            }
             [pack, group, rest @ ..] if let Some(named) = snapshot.registry.packs_named(pack).last() => {
                 let is_it =
                     |tool: &&Arc<Tool>| match (&tool.operation, rest.first().map(|command| fold(command))) {
@@ -139,9 +160,9 @@ impl Run {
                     None => (format!("{pack}:{group}"), rest),
                 }
             }
-            [name, rest @ ..] => (name.clone(), rest),
+            _ => (words[0].clone(), &words[1..]),
         };
-        Ok((self.resolve(snapshot, &name).await?.1, name, rest))
+        Ok((self.resolve_to_call(snapshot, &name).await?.1, name, rest))
     }
 
     /// With `whole_reply`, an operation gives `{status, headers, body}` whatever its status.

@@ -109,7 +109,11 @@ async fn answer(engine: &Arc<Engine>, token: &Token, path: &str, request: Reques
             let body = axum::body::to_bytes(body, MAX_REQUEST_BYTES)
                 .await
                 .map_err(|_| Error::limit("The request is over the limit of 16 MB"))?;
-            serde_json::from_slice(&body).map_err(|error| invalid(&error))?
+            let mut fields: Map<String, Value> =
+                serde_json::from_slice(&body).map_err(|error| invalid(&error))?;
+            // Go clients send an empty list or map as null.
+            fields.retain(|_, value| !value.is_null());
+            serde_json::from_value(fields.into()).map_err(|error| invalid(&error))?
         }
         _ => Query::try_from_uri(&head.uri).map_err(|error| invalid(&error))?.0,
     };

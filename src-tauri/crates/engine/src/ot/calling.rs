@@ -3,7 +3,7 @@
 use futures::StreamExt;
 use pegboard_api::{Error, PageRequest, Result};
 use pegboard_packs::{Effect, yes};
-use pegboard_store::{StoredResult, now_ms};
+use pegboard_store::StoredResult;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 use tokio::task::block_in_place;
@@ -126,10 +126,7 @@ impl Builtin for Parallel {
 }
 
 fn open(run: &Run, handle: &str) -> Result<StoredResult> {
-    let stored = run.engine.store()?.result(handle, run.snapshot().retention(), now_ms())?;
-    if run.client.profile(run.snapshot().config()).is_some_and(|own| stored.profile != Some(own)) {
-        return Err(crate::call::forbidden("That result", "it was stored outside this client's profile"));
-    }
+    let stored = run.engine.stored_result(&run.client, handle)?;
     run.ledger.lock().is_external |= stored.is_external;
     Ok(stored)
 }

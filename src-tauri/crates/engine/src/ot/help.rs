@@ -72,7 +72,9 @@ async fn page(run: &Run, query: &str, info: Info) -> Result<String> {
     {
         return Ok(snippet_page(name, snippet));
     }
-    if let Some(target) = config.alias.get(query) {
+    if config.alias.contains_key(query)
+        && let Some(target) = run.gate(&snapshot).aliases().get(query)
+    {
         let signature = visible_tool(run, query)
             .await
             .map(|tool| format!("\n\n`{}`", tool.signature()))
@@ -220,7 +222,8 @@ async fn search_page(run: &Run, snapshot: &Snapshot, query: &str, info: Info) ->
     let snippets = config.snippets.iter().map(|(name, snippet)| {
         (format!("${name}"), snippet.description.clone(), snippets::example(name, snippet))
     });
-    let aliases = config.alias.iter().map(|(name, target)| (name.clone(), target.clone(), String::new()));
+    let aliases =
+        run.gate(snapshot).aliases().into_iter().map(|(name, target)| (name, target, String::new()));
     let servers = snapshot.registry.servers().filter(|(pack, _)| run.gate(snapshot).shows(pack)).map(
         |(pack, server)| {
             (

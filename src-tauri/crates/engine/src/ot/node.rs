@@ -356,32 +356,36 @@ impl Builtin for ChildRegister {
 
     async fn call(self, run: &Run) -> Result<Output> {
         let snapshot = run.snapshot();
-        let (child, parent) =
+        let places =
             match (place(run, &snapshot, &self.address).await?, place(run, &snapshot, &self.parent).await?) {
-                (Place::Remote(pack, address), Place::Remote(other, parent)) if std::ptr::eq(pack, other) => {
-                    return Ok(forward(
-                        run,
-                        &snapshot,
-                        pack,
-                        "child_register",
-                        json!({"address": address, "parent": parent}),
-                    )
-                    .await?
-                    .into());
-                }
-                (Place::Pack(child), Place::Pack(parent))
-                    if snapshot.lineage(parent).any(|each| std::ptr::eq(each, child)) =>
-                {
-                    return Err(Error::invalid(format!(
-                        "{} cannot be under {}, since that makes a circle",
-                        child.name, parent.name
-                    )));
-                }
-                (Place::Pack(child), Place::Pack(parent)) => (child, parent.call_as.clone()),
-                (Place::Pack(child), Place::Root) => (child, String::new()),
-                (Place::Pack(_), _) => return Err(only_a_pack(&self.parent)),
-                _ => return Err(only_a_pack(&self.address)),
+                (child @ Place::Remote(..), Place::Pack(top)) => (child, Place::Remote(top, SCHEME.into())),
+                places => places,
             };
+        let (child, parent) = match places {
+            (Place::Remote(pack, address), Place::Remote(other, parent)) if std::ptr::eq(pack, other) => {
+                return Ok(forward(
+                    run,
+                    &snapshot,
+                    pack,
+                    "child_register",
+                    json!({"address": address, "parent": parent}),
+                )
+                .await?
+                .into());
+            }
+            (Place::Pack(child), Place::Pack(parent))
+                if snapshot.lineage(parent).any(|each| std::ptr::eq(each, child)) =>
+            {
+                return Err(Error::invalid(format!(
+                    "{} cannot be under {}, since that makes a circle",
+                    child.name, parent.name
+                )));
+            }
+            (Place::Pack(child), Place::Pack(parent)) => (child, parent.call_as.clone()),
+            (Place::Pack(child), Place::Root) => (child, String::new()),
+            (Place::Pack(_), _) => return Err(only_a_pack(&self.parent)),
+            _ => return Err(only_a_pack(&self.address)),
+        };
         block_in_place(|| {
             run.engine.inputs.lock().moved.insert(child.call_as.clone(), parent);
             run.engine.reconcile();

@@ -73,7 +73,7 @@ impl Builtin for Aliases {
     const EXAMPLE: &str = "ot.aliases()";
 
     async fn call(self, run: &Run) -> Result<Output> {
-        let (mut aliases, mut described) = (run.snapshot().config().alias.clone(), Vec::new());
+        let (mut aliases, mut described) = (run.gate(&run.snapshot()).aliases(), Vec::new());
         aliases.retain(|name, target| matches(&self.pattern, &[name, target]));
         aliases.sort_keys();
         for (name, target) in &aliases {

@@ -58,7 +58,7 @@ impl Builtin for Config {
             .filter(|(pack, _)| run.gate(&snapshot).shows(pack))
             .map(|(pack, _)| &pack.name)
             .collect();
-        Ok(json!({"aliases": config.alias, "snippets": snippets, "servers": servers, "include": config.include, "tools_dir": config.tools_dir}).into())
+        Ok(json!({"aliases": run.gate(&snapshot).aliases(), "snippets": snippets, "servers": servers, "include": config.include, "tools_dir": config.tools_dir}).into())
     }
 }
 
@@ -105,7 +105,7 @@ impl Builtin for Health {
             "search": search,
             "sandbox": {"layers": worker.layers},
             "packs": lacking,
-            "changed_tools": Vec::from_iter(block_in_place(|| engine.changed_tools()).iter().map(|tool| &tool.ids[0])),
+            "changed_tools": Vec::from_iter(block_in_place(|| engine.changed_tools()).iter().filter(|tool| run.gate(&run.snapshot()).is_in_profile(tool)).map(|tool| &tool.ids[0])),
             "problems": *engine.troubles.lock(),
         });
         if self.info == Info::Full {

@@ -78,10 +78,17 @@ impl Tool {
             // A signature shows an optional parameter as `= None`, so None must mean leaving it out.
             let is_required =
                 |key: &str| declared.iter().any(|parameter| parameter.required && parameter.name == key);
-            arguments
-                .as_object_mut()
-                .into_iter()
-                .for_each(|entries| entries.retain(|key, value| !value.is_null() || is_required(key)));
+            let faulted: std::collections::HashSet<_> = validator
+                .iter_errors(&arguments)
+                .map(|error| error.instance_path().as_str().to_owned())
+                .collect();
+            let is_refused = |key: &str| {
+                faulted.contains("")
+                    || faulted.contains(&format!("/{}", key.replace('~', "~0").replace('/', "~1")))
+            };
+            arguments.as_object_mut().into_iter().for_each(|entries| {
+                entries.retain(|key, value| !value.is_null() || is_required(key) || !is_refused(key))
+            });
             let describe = |error: jsonschema::ValidationError| {
                 let value = clip(&error.instance().to_string(), 80).into_owned();
                 let path = error.instance_path().as_str().trim_start_matches('/').replace('/', ".");

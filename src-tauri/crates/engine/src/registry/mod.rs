@@ -247,11 +247,22 @@ impl Registry {
     }
 
     pub fn server(&self, name: &str) -> Result<(&Pack, &McpServer)> {
+        self.server_among(name, |_| true)
+    }
+
+    pub fn server_among(
+        &self,
+        name: &str,
+        may_suggest: impl Fn(&Pack) -> bool,
+    ) -> Result<(&Pack, &McpServer)> {
         let named = |pack: &&Pack| pack.server.is_some();
         match self.packs_named(name).into_iter().filter(named).collect::<Vec<_>>()[..] {
             [pack @ Pack { server: Some(server), .. }] => Ok((pack, server)),
             [] => Err(Error::not_found(format!("No server is named {name}"))
-                .suggest(name, self.servers().map(|(pack, _)| pack.name.as_str()))
+                .suggest(
+                    name,
+                    self.servers().filter(|(pack, _)| may_suggest(pack)).map(|(pack, _)| pack.name.as_str()),
+                )
                 .hint("ot.servers() lists them.")),
             ref several => Err(ambiguous(name, several.iter().map(|pack| pack.name.as_str()))),
         }

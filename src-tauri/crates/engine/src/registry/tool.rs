@@ -35,13 +35,13 @@ pub struct Tool {
 }
 
 impl Tool {
-    pub fn parameters(&self) -> &Parameters {
-        self.parameters.get_or_init(|| Parameters::of(&self.definition.input_schema))
+    /// What policy needs of something that is no tool.
+    pub fn named(name: String, ids: Vec<String>) -> Self {
+        Self { name, ids, ..Self::default() }
     }
 
-    /// The first of these globs that names it.
-    pub fn first_match<'a>(&self, rules: &'a [String]) -> Option<&'a str> {
-        self.ids.iter().find_map(|id| pegboard_sandbox_protocol::first_match(rules, id))
+    pub fn parameters(&self) -> &Parameters {
+        self.parameters.get_or_init(|| Parameters::of(&self.definition.input_schema))
     }
 
     /// It only carries other calls, which are checked and recorded in their own right.
@@ -123,16 +123,14 @@ impl ToolSet {
                     format!("{}:{}", pack.name, definition.name),
                     format!("{}:{spelling}", pack.call_as),
                     name.clone(),
+                    format!("{}:{spelling}", pack.name),
+                    format!("{}:{}", pack.call_as, definition.name),
                 ];
                 if let Some(Operation { operation_id, method, path, .. }) = operation.as_deref() {
-                    ids.extend([
-                        format!("{}:{spelling}", pack.name),
-                        format!("{}:{}", pack.call_as, definition.name),
-                    ]);
                     ids.extend(operation_id.is_none().then(|| format!("{}:{method}:{path}", pack.name)));
                 }
                 Arc::new(Tool {
-                    ids,
+                    ids: indexmap::IndexSet::<String>::from_iter(ids).into_iter().collect(),
                     operation: operation.clone(),
                     listed_in: definitions.clone(),
                     name,
@@ -152,7 +150,7 @@ impl ToolSet {
         Self { all, by_folded_name, prefix, definition_tokens: OnceLock::new() }
     }
 
-    /// By its exact name, else ignoring case, `_` and `-`, else with the server's `tool_prefix`.
+    /// By its exact name, else ignoring case, `_` and `-`, else with the server's `tool_prefix`, else as `method:path`.
     pub fn find(&self, name: &str) -> Result<Option<Arc<Tool>>> {
         let loose = [name.to_owned(), format!("{}{name}", self.prefix)]
             .into_iter()
@@ -166,7 +164,12 @@ impl ToolSet {
             &matches[..],
         ) {
             (Some(tool), _) | (None, [tool]) => Ok(Some(Arc::clone(tool))),
-            (None, []) => Ok(None),
+            (None, []) => Ok(name.split_once(':').and_then(|(method, path)| {
+                let is_it = |operation: &Arc<Operation>| {
+                    operation.path == path && operation.method.eq_ignore_ascii_case(method)
+                };
+                self.all.iter().find(|tool| tool.operation.as_ref().is_some_and(is_it)).cloned()
+            })),
             (None, several) => Err(ambiguous(name, several.iter().map(|tool| tool.name.as_str()))),
         }
     }

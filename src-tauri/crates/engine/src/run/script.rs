@@ -131,8 +131,8 @@ impl Run {
         let snapshot = self.snapshot();
         let packs = self.packs(&snapshot);
         let tools: Vec<_> = packs.iter().flat_map(|pack| self.gate(&snapshot).tools(pack)).collect();
-        let pack_names =
-            packs.iter().map(|pack| &pack.call_as).chain(snapshot.config().alias.keys()).map(String::as_str);
+        let aliases = self.gate(&snapshot).aliases();
+        let pack_names = packs.iter().map(|pack| &pack.call_as).chain(aliases.keys()).map(String::as_str);
         // `chrome-devtools.click()` reads as a subtraction from `chrome`.
         let hyphenated = packs.iter().find(|pack| {
             pack.name.split(['-', '.', ' ']).next().is_some_and(|start| fold(start) == fold(name))

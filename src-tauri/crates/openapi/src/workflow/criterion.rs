@@ -148,6 +148,19 @@ impl Criterion {
         Ok(Self { condition, context, test })
     }
 
+    pub fn expressions(&self) -> Vec<&str> {
+        fn of(term: &Term) -> Vec<&str> {
+            match term {
+                Term::Literal(_) => Vec::new(),
+                Term::Expression(expression) => vec![expression],
+                Term::Not(term) => of(term),
+                Term::Compare(left, _, right) => [of(left), of(right)].concat(),
+                Term::All(terms) | Term::Any(terms) => terms.iter().flat_map(of).collect(),
+            }
+        }
+        if let Test::Simple(term) = &self.test { of(term) } else { vec![&self.context] }
+    }
+
     pub fn holds(&self, scope: &Value) -> bool {
         let context = || evaluate(&self.context, scope);
         match &self.test {

@@ -107,7 +107,7 @@ impl Loader<'_> {
         if steps.is_empty() || !stated["workflowId"].is_string() {
             return Err("it needs a workflowId and steps".into());
         }
-        self.check_expressions(&stated["outputs"])?;
+        self.check_outputs(&stated["outputs"])?;
         let sources = Value::from_iter(
             items(&self.document["sourceDescriptions"])
                 .iter()
@@ -155,6 +155,23 @@ impl Loader<'_> {
                 .map(drop),
             None => Ok(()),
         })
+    }
+
+    /// An output is an expression, so one with an unknown root is no literal text there.
+    fn check_outputs(&self, outputs: &Value) -> Result<(), String> {
+        let mut texts = entries(outputs).filter_map(|(_, output)| output.as_str());
+        match texts.find(|text| text.starts_with('$') && !expression::is_expression(text)) {
+            Some(other) => Err(format!("the expression {other} is not supported")),
+            None => self.check_expressions(outputs),
+        }
+    }
+
+    fn criteria(&self, stated: &Value) -> Result<Vec<Criterion>, String> {
+        let read = |stated| {
+            let criterion = Criterion::read(stated)?;
+            self.check_expressions(&criterion.expressions().into()).map(|()| criterion)
+        };
+        items(stated).iter().map(read).collect()
     }
 
     /// The step's own entries, then those of the workflow that it does not name, with references filled in.
@@ -212,6 +229,13 @@ impl Loader<'_> {
                         .map_or((stated, ""), |(method, path)| (path.trim(), method)),
                 };
                 let path = path.replace("~1", "/").replace("~0", "~");
+                let source =
+                    stated.strip_prefix("{$sourceDescriptions.").and_then(|rest| rest.split_once(".url}"));
+                if let Some((source, _)) =
+                    source.filter(|(source, _)| self.neighbours.iter().any(|other| other == source))
+                {
+                    return Ok(Target::Other(format!("{source}:{}:{path}", method.to_lowercase())));
+                }
                 let mut found = self.operations.iter().filter(|each| {
                     each.path == path && (method.is_empty() || each.method.eq_ignore_ascii_case(method))
                 });
@@ -234,7 +258,7 @@ impl Loader<'_> {
             workflow: stated["workflowId"].as_str().map(|id| self.known_workflow(id)).transpose()?,
             retry_after: stated["retryAfter"].as_f64().unwrap_or(0.0).clamp(0.0, 3600.0),
             retry_limit: stated["retryLimit"].as_u64().unwrap_or(1),
-            criteria: items(&stated["criteria"]).iter().map(Criterion::read).collect::<Result<_, _>>()?,
+            criteria: self.criteria(&stated["criteria"])?,
         };
         let is_aimless = action.kind == Kind::Goto && action.step.is_some() == action.workflow.is_some();
         if is_aimless { Err("a goto needs either a stepId or a workflowId".into()) } else { Ok(action) }
@@ -280,7 +304,8 @@ impl Loader<'_> {
             return Err("XPath replacements are not supported".into());
         }
         expression::fill_payload(&body["payload"], &text(&body["contentType"]), &Value::Null)?;
-        [body, &stated["outputs"]].into_iter().try_for_each(|value| self.check_expressions(value))?;
+        self.check_expressions(body)?;
+        self.check_outputs(&stated["outputs"])?;
         let actions = |own: &str, shared: &str, may_retry| {
             self.inherited(&stated[own], shared)?
                 .iter()
@@ -290,10 +315,7 @@ impl Loader<'_> {
         Ok(Step {
             id: text(&stated["stepId"]),
             body: body.clone(),
-            criteria: items(&stated["successCriteria"])
-                .iter()
-                .map(Criterion::read)
-                .collect::<Result<_, _>>()?,
+            criteria: self.criteria(&stated["successCriteria"])?,
             on_success: actions("onSuccess", "successActions", false)?,
             on_failure: actions("onFailure", "failureActions", true)?,
             outputs: stated["outputs"].clone(),
