@@ -1,6 +1,7 @@
 """Small builders that several test files use."""
 
 import contextlib
+import json
 import sqlite3
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -60,3 +61,8 @@ def serve_on_loopback(home, handler):
     threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
     home.cleanup.callback(server.shutdown)
     return f"http://127.0.0.1:{server.server_port}"
+
+
+def audit(home, *flags):
+    """The audit log, oldest first."""
+    return json.loads(home.cli("audit", "--format", "json", *flags))

@@ -31,7 +31,8 @@ class HttpClient:
         connection = HTTPConnection(self._url.netloc, timeout=PATIENCE)
         self._home.cleanup.enter_context(contextlib.closing(connection))
         sent = {name: value for name, value in (self.headers | headers).items() if value}
-        connection.request(verb, self._url.path, body and json.dumps(body), sent)
+        target = self._url._replace(scheme="", netloc="").geturl()
+        connection.request(verb, target, None if body is None else json.dumps(body), sent)
         return connection.getresponse()
 
     def post(self, method, params=None, **headers):
@@ -53,7 +54,7 @@ class HttpClient:
         assert self.post("notifications/initialized").status == 202
         return reply
 
-    def command(self, command, **params):
+    def command(self, command, /, **params):
         """Runs a command of the API."""
         return messages(self.send({"command": command, "params": params}))[0]
 
@@ -73,3 +74,9 @@ def open_window(home):
     process = home.spawn(PEGBOARD, "ui", stdout=subprocess.PIPE)
     address, token = process.stdout.readline().decode().strip().split("/#token=")
     return process, HttpClient(home, f"{address}/api/rpc", token)
+
+
+def v1(home, address, token, path, body=None):
+    """The status and the JSON of a `/v1` route: a POST with a body, else a GET."""
+    response = HttpClient(home, f"{address}/v1/{path}", token).send(body, "GET" if body is None else "POST")
+    return response.status, json.load(response)

@@ -47,7 +47,9 @@ def config(shared_home):
 SHOP = {"name": "my_shop", "description": "A shop"}
 SERVER = {"name": "my-shop", "type": "stdio", "enabled": True, "status": "connected", "state": "connected"}
 ORDER_INFO = {"name": TOOL_NAMES[1], "description": "Orders a product."}
-BUILT_IN_PACKS = "brave file ground image mem ot ot_forge package ripgrep shell util web webfetch".split()
+BUILT_IN_PACKS = (
+    "brave file ground image mem node ot ot_forge package ripgrep shell util web webfetch".split()
+)
 BUY = {"name": "buy", "description": "Purchase one thing"}
 
 

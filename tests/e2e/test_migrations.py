@@ -1,0 +1,62 @@
+"""A database of the previous format opens with everything in it."""
+
+import contextlib
+import sqlite3
+
+from agent import Agent
+from helpers import audit, query
+from http_client import open_window
+from support.paths import ROOT
+
+MIGRATIONS = sorted((ROOT / "src-tauri/crates/store/migrations").glob("*.sql"))
+TABLES = ["runs", "run_texts", "calls", "call_totals", "run_totals", "results", "notes"]
+
+
+def rewrite_in_format(database, version):
+    """Replaces a database with one that the first migrations made, and that has the same rows."""
+    newer = database.with_name("newer.db")
+    query(database, "VACUUM INTO ?", str(newer))
+    for file in database.parent.glob(f"{database.name}*"):
+        file.unlink()
+    with contextlib.closing(sqlite3.connect(database)) as old, old:
+        for migration in MIGRATIONS[:version]:
+            old.executescript(migration.read_text())
+        old.execute(f"PRAGMA user_version = {version}")
+        old.execute("ATTACH ? AS newer", [str(newer)])
+        for table in TABLES:
+            columns = ", ".join(row[1] for row in old.execute(f"PRAGMA main.table_info({table})"))
+            assert old.execute(f"INSERT INTO main.{table} SELECT {columns} FROM newer.{table}").rowcount
+
+
+def test_format_2_keeps_its_history_results_and_notes(home):
+    home.configure(
+        servers={"probe": home.probe()}, profiles={"narrow": {}}, policy={"on_tool_change": "block"}
+    )
+    agent = Agent(home, "editor")
+    agent.text("mem.write(topic='garden', content='Water the ferns')")
+    handle = agent.value("probe.repeat(text='line\\n', times=3000)")["handle"]
+    database = home.data_dir() / "pegboard.db"
+    agent.close()
+    home.cli("stop")
+    rewrite_in_format(database, 2)
+
+    assert audit(home) == []
+    assert query(database, "PRAGMA user_version") == [(len(MIGRATIONS),)]
+    _, window = open_window(home)
+    runs = window.command("list_runs", text="", client="editor", failed_only=False, offset=0, limit=10)[
+        "runs"
+    ]
+    called = [call["tool"] for run in runs for call in window.command("read_run", id=run["id"])["calls"]]
+    assert called == ["probe.repeat", "mem.write"]
+
+    agent = Agent(home)
+    assert agent.text("ot.stats(tool='probe.')['total_calls']") == "1"
+    assert agent.text(f"ot.load(handle={handle!r}) == 'line\\n' * 3000") == "True"
+    assert "garden" in agent.text("mem.search(query='ferns')")
+    assert "handle" in agent.value("probe.repeat(text='new\\n', times=3000)")
+    assert audit(home)[-1]["toolId"] == "probe:repeat"
+    assert (
+        Agent(home, args=["--profile", "narrow"]).error_code(f"ot.load(handle={handle!r})")
+        == "NOT_AUTHORIZED"
+    )
+    assert query(database, "PRAGMA integrity_check") == [("ok",)]
