@@ -256,6 +256,12 @@ def test_local_policy_knows_its_tools_as_run(pair):
     assert ([held.error_code(call) for call in tries], calls(inner)) == (["NOT_AUTHORIZED"] * 3, before)
 
 
+def test_a_rule_that_names_an_address_inside_it_is_reported(pair, home):
+    home.configure(servers={"lab": attached(pair[2])}, policy={"deny": ["o://lab/probe/pid"]})
+    home.settle()
+    assert "o://lab/probe/pid" in home.attempt("doctor").stdout
+
+
 def test_stop_and_child_register_act_on_the_far_side(pair):
     agent, *_ = pair
     moved = agent.value("node.child_register(address='o://lab/util', parent='o://lab/mem')")

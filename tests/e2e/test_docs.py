@@ -10,7 +10,7 @@ import yaml
 from real_servers import five_servers
 from support.paths import ROOT
 
-PAGES = [ROOT / "docs" / name for name in ("run.md", "ot.md", "config.md")]
+PAGES = [ROOT / "docs" / name for name in ("run.md", "ot.md", "config.md", "profiles.md", "addresses.md")]
 PYTHON_PACKS, SECURITY = ROOT / "docs/python-packs.md", ROOT / "docs/security.md"
 FENCE = r"^```{}\n((?:(?!```).*\n)*)```\n"
 # A `text` or `json` fence right after an example is its reply.
