@@ -1,17 +1,17 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { audit, MARKUP } from "./audit";
+import { audit } from "./audit";
 import { fixture, openApp } from "./harness";
 import { button, command, confirm, dialog, goTo, region, rows, tab, texts } from "./page";
-import { describeTickets, startTickets, WITH_TICKETS } from "./ticketService";
+import { describeTickets, STRAY_TAG, startTickets, WITH_TICKETS } from "./ticketService";
 
 test("a changed operation shows its diff, is blocked on request, and works again once accepted", async () => {
   const { url, files, calls } = await startTickets();
   const { page, engine } = await openApp(WITH_TICKETS, files);
   const list = () => engine.cli("run", "tickets.list_tickets()");
   await list();
-  writeFileSync(join(engine.home, "tickets.json"), JSON.stringify(describeTickets(url, MARKUP)));
+  writeFileSync(join(engine.home, "tickets.json"), JSON.stringify(describeTickets(url, STRAY_TAG)));
   await page.getByRole("navigation").getByText("1 changed").waitFor();
   await list();
 
@@ -21,12 +21,12 @@ test("a changed operation shows its diff, is blocked on request, and works again
   const diff = region(page, "Change to the tool");
   expect(await texts(diff.locator("[data-sign='-'], [data-sign='+']"))).toEqual([
     "-List the tickets",
-    `+${MARKUP}`,
+    `+${STRAY_TAG}`,
   ]);
   await tab(page, "Block");
   await expect.poll(engine.readConfig).toContain("on_tool_change: block");
   await page.getByText("It is blocked until you accept").waitFor();
-  await audit(page, "a changed tool");
+  await audit(page, "a changed tool", false);
   await expect(list()).rejects.toThrow("definition has changed");
 
   await confirm(page, "Accept");

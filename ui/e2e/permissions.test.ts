@@ -65,3 +65,21 @@ test("the rules follow the file, are saved to it, and show on the tools", async 
   }
   await audit(page, "a tool that needs approval", false);
 });
+
+test("a tool is denied to everyone, and the time to answer is saved", async () => {
+  const { page, engine } = await openApp("policy: {approval_timeout: 45}\n");
+  const think = () => engine.cli("run", 'util.think(thought="hm")');
+  await command(page, "manage permissions");
+  await box(page, "Tools to deny").fill("util:*");
+  await button(page, "Deny them").click();
+  await button(page, "Remove util:*").waitFor();
+  await expect(think()).rejects.toThrow("policy.deny");
+  await button(page, "Remove util:*").click();
+  await page.getByText("No tool is denied").waitFor();
+  expect(await think()).toBe("hm");
+
+  const time = page.getByRole("combobox", { name: "Time to answer" });
+  expect(await time.inputValue()).toBe("45");
+  await time.selectOption({ label: "2 minutes" });
+  await expect.poll(engine.readConfig).toContain("approval_timeout: 120");
+});

@@ -20,14 +20,14 @@ import {
   value,
   write,
 } from "./page";
-import { describeWorkflow, startTickets, WITH_TICKETS } from "./ticketService";
+import { describeWorkflow, STRAY_TAG, startTickets, WITH_TICKETS } from "./ticketService";
 
 const listed = (page: Page) => () => texts(rows(page, "Services"));
 const details = (page: Page) => region(page, "Service details");
 const basic = (pair: string) => `Basic ${Buffer.from(pair).toString("base64")}`;
 
 test("a service is added from a URL, called, edited, switched and removed", async () => {
-  const { url, calls } = await startTickets(MARKUP);
+  const { url, calls } = await startTickets(STRAY_TAG);
   const { page, engine } = await openApp("# Mine\nservers: {}\n");
   await command(page, "add an openapi service");
   await box(page, "Name").fill("tickets");
@@ -39,8 +39,8 @@ test("a service is added from a URL, called, edited, switched and removed", asyn
   await box(page, "Timeout").fill("");
   await press(page, "Mod+s");
   await expect.poll(listed(page)).toEqual(["tickets 5 operations Ready"]);
-  await page.getByRole("list", { name: "Tools" }).waitFor();
-  await audit(page, "a service");
+  await page.getByRole("list", { name: "Tools" }).getByText(STRAY_TAG).waitFor();
+  await audit(page, "a service", false);
 
   await button(page, "Edit").click();
   await box(page, "Alias").fill("desk");

@@ -3,10 +3,13 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { onTestFinished } from "vitest";
 
+/** Markup that reaches the window, since the engine takes only formatting tags out of a description. */
+export const STRAY_TAG = "<img src=x id=planted>";
+
 const ok = { 200: { description: "Done" } };
 const id = { name: "id", in: "path", required: true, schema: { type: "integer" } };
 
-/** Five operations, and a security scheme of each kind. `note` is shown wherever a description has text. */
+/** Five operations, and a security scheme of each kind. `note` is the summary of the first. */
 export function describeTickets(url: string, note = "List the tickets") {
   const status = { name: "status", in: "query", schema: { type: "string", enum: ["open", "closed"] } };
   const guarded = ["bearerAuth", "login", "key", "oauth"].map((scheme) => ({ [scheme]: [] }));

@@ -405,7 +405,7 @@ export type PastRun = { id: number, };
 
 export type PastedServers = { text: string, };
 
-export type Permissions = { allowed_dirs: Array<string>, approval_required: Array<string>, approve_destructive: boolean, approved: Array<string>, };
+export type Permissions = { allowed_dirs: Array<string>, approval_required: Array<string>, approve_destructive: boolean, approved: Array<string>, deny: Array<string>, approval_timeout: number, };
 
 export type PermissionsEdit = { before: Permissions, after: Permissions, };
 

@@ -9,6 +9,7 @@ import { Switch } from "../../components/Switch";
 import { BlockSetting } from "../changes/BlockSetting";
 import { DefaultProfile } from "../profiles/DefaultProfile";
 import { Setting } from "../settings/Setting";
+import { ApprovalTimeout } from "./ApprovalTimeout";
 import { RuleList } from "./RuleList";
 import "./permissions.css";
 
@@ -26,7 +27,7 @@ function Rules({ saved }: { saved: Permissions }) {
       call("edit_permissions", { before: saved, after: { ...saved, ...change } }),
     onSettled: () => refresh("read_permissions"),
   });
-  const list = (key: "allowed_dirs" | "approval_required" | "approved") => ({
+  const list = (key: "allowed_dirs" | "approval_required" | "approved" | "deny") => ({
     items: saved[key],
     // A second change would begin from what the first is replacing.
     isBusy: isPending,
@@ -39,6 +40,14 @@ function Rules({ saved }: { saved: Permissions }) {
           <DefaultProfile />
           <BlockSetting />
         </div>
+      </Section>
+      <Section title="Denied tools">
+        <RuleList
+          {...list("deny")}
+          empty="No tool is denied by a rule here."
+          adding={{ label: "Tools to deny", placeholder: "Such as *:delete*", verb: "Deny them" }}
+        />
+        <p className="caption footnote">Nothing can call these, whatever its profile.</p>
       </Section>
       <Section title="Folders open to the file tools">
         <RuleList
@@ -71,6 +80,10 @@ function Rules({ saved }: { saved: Permissions }) {
               onChange={(approve_destructive) => isPending || attempt(() => save({ approve_destructive }))}
             />
           </Setting>
+          <ApprovalTimeout
+            seconds={saved.approval_timeout}
+            onChange={(approval_timeout) => isPending || attempt(() => save({ approval_timeout }))}
+          />
         </div>
       </Section>
       <Section title="Always allowed">
