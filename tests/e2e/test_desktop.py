@@ -92,7 +92,9 @@ def desktop(home):
 
 def test_every_view_opens_in_the_real_window(home, desktop):
     window = Window(home)
-    for view in "Packs Console Snippets Aliases Servers Activity Results Stats Settings".split():
+    for (
+        view
+    ) in "Packs Console Snippets Aliases Servers Services Profiles Activity Results Stats Settings".split():
         window.go_to(view)
         until(lambda view=view: window.text("//main//h1") == view)
         assert window.text("//*[@role='alert']") == ""

@@ -53,6 +53,42 @@ pub fn parents(config: &Config, registry: &Registry, moved: &Parents) -> (Parent
     (parents, problems)
 }
 
+/// A rule that can match nothing would leave its author thinking that it guards something.
+pub fn idle_rules(config: &Config, registry: &Registry) -> Vec<String> {
+    let of_profiles =
+        config.profiles.values().flat_map(|profile| profile.allow.iter().flatten().chain(&profile.deny));
+    let describe = |rule: &String| {
+        let steps = Vec::from_iter(
+            rule.strip_prefix(SCHEME)?
+                .split('/')
+                .take_while(|step| !step.is_empty() && !step.contains(['*', '?', '['])),
+        );
+        let packs =
+            Vec::from_iter(steps.iter().map_while(|step| registry.packs_named(step).first().copied()));
+        let is_far = packs
+            .iter()
+            .position(|pack| pack.is_pegboard())
+            .is_some_and(|at| steps.get(at + 1).is_some_and(|step| *step != "run"));
+        let is_related = packs.windows(2).take(steps.len().saturating_sub(2)).all(|pair| {
+            let parent = configured_parent(config, registry, pair[1]).and_then(last_step);
+            parent.is_some_and(|name| {
+                registry.packs_named(name).iter().any(|named| std::ptr::eq(*named, pair[0]))
+            })
+        });
+        (is_far || !is_related || steps.len() > packs.len() + usize::from(!packs.is_empty())).then(|| {
+            format!("The rule {rule} names nothing here. Another Pegboard's tools count as <server>:run; set finer rules in its own config")
+        })
+    };
+    config
+        .policy
+        .deny
+        .iter()
+        .chain(&config.policy.approval_required)
+        .chain(of_profiles)
+        .filter_map(describe)
+        .collect()
+}
+
 impl Snapshot {
     /// Every address at or above a pack and its tools of these names. For rules, so it follows the config's tree,
     /// which no script can change.

@@ -111,7 +111,11 @@ fn tool_entry(tool: &Tool, info: Info) -> String {
 
 fn tool_page(snapshot: &Snapshot, tool: &Tool) -> String {
     let docs = if tool.source == "local" {
-        if tool.pack == "ot" { "docs/ot.md" } else { "docs/tools.md" }
+        match tool.pack.as_str() {
+            "ot" => "docs/ot.md",
+            "node" => "docs/addresses.md",
+            _ => "docs/tools.md",
+        }
     } else {
         "docs/run.md#calling-tools"
     };

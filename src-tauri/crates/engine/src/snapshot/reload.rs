@@ -325,6 +325,7 @@ impl Engine {
         // A parent may be an installed pack that has not been found yet.
         let misplaced = misplaced
             .into_iter()
+            .chain(crate::tree::idle_rules(&loaded.config, &registry))
             .filter(|_| installed.is_some())
             .map(|problem| in_file(&self.paths.config, Severity::Warning, problem));
         let readiness = match installed {
