@@ -63,7 +63,10 @@ fn redact(json: &str, paths: &[Vec<&str>], begun: &[&[&str]], depth: usize) -> S
     };
     let entry = |(key, value): (String, &RawValue)| {
         let all = paths.iter().map(Vec::as_slice).chain(begun.iter().copied());
-        let rests = Vec::from_iter(all.filter_map(|path| (*path.first()? == key).then(|| &path[1..])));
+        let rests = Vec::from_iter(
+            all.filter_map(|path| path.split_first().filter(|(first, _)| **first == key))
+                .map(|(_, rest)| rest),
+        );
         let is_hit = rests.iter().any(|rest| rest.is_empty());
         format!(
             "{}:{}",
