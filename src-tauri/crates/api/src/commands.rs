@@ -171,6 +171,27 @@ commands! {
     pin_result(ResultPin) -> ();
     delete_result(ResultHandle) -> ();
 
+    /// The built-in ones too, ready or not.
+    list_providers(NoParams) -> Vec<ChatProvider>;
+    add_provider(NewProvider) -> ();
+    list_models(ProviderName) -> Vec<String>;
+    /// Asks the provider for the model's context window, and returns the last that it gave.
+    context_window(ChatModel) -> Option<u64>;
+    chat_offer(ChatSettings) -> ChatOffer;
+    /// The latest 500 whose title or text holds the search.
+    list_chats(ChatQuery) -> Vec<ChatRow>;
+    create_chat(ChatSettings) -> Chat;
+    read_chat(ChatId) -> Chat;
+    edit_chat(ChatEdit) -> ();
+    delete_chat(ChatId) -> ();
+    /// Returns once the text is stored. The reply comes as `chat_updated` events, and ends with this client.
+    send_chat(ChatTurn) -> ();
+    /// Ends its reply and its speech.
+    stop_chat(ChatId) -> ();
+    voice_status(NoParams) -> VoiceStatus;
+    /// Starts the download, which `voice_status` follows.
+    fetch_voice(NoParams) -> ();
+
     /// The figures of `ot.stats(info="full")`.
     stats(StatsRequest) -> Value;
     /// The self-contained HTML report.

@@ -3,6 +3,7 @@
 //! Loading never fails outright. It returns what it could read together with diagnostics.
 
 mod catalog;
+mod chat;
 pub mod clients;
 mod conform;
 pub mod edit;
@@ -17,6 +18,7 @@ mod secrets;
 pub mod variables;
 
 pub use catalog::{Expose, OnToolChange, Profile, Service};
+pub use chat::{ChatConfig, Protocol, ProviderConfig};
 pub use load::{Loaded, ServerOrigin, is_bundled_snippet, load, load_draft};
 pub use model::*;
 pub use packs::{BUILT_IN_PACKS, ImageApi, PackSettings};

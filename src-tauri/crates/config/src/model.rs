@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use crate::{OnToolChange, Profile, Service};
+use crate::{ChatConfig, OnToolChange, Profile, Service};
 
 macro_rules! sections {
     ($($item:item)*) => {
@@ -57,6 +57,7 @@ sections! {
         pub stats: Stats,
         pub search: Search,
         pub http: Http,
+        pub chat: ChatConfig,
         pub tools: ToolSettings,
         /// A headless engine that was started on demand exits after this long with no client.
         #[schemars(range(min = 0, max = 1e9))]
@@ -363,6 +364,7 @@ impl Default for Config {
             stats: Stats::default(),
             search: Search::default(),
             http: Http::default(),
+            chat: ChatConfig::default(),
             tools: ToolSettings::default(),
             idle_exit_seconds: 600.0,
         }

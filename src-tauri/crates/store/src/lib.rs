@@ -3,6 +3,7 @@
 //! Every method blocks. The engine calls them off its async threads.
 
 mod audit;
+mod chats;
 mod history;
 mod latency;
 mod lines;
@@ -34,6 +35,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/001_initial.sql"),
     include_str!("../migrations/002_notes.sql"),
     include_str!("../migrations/003_audit.sql"),
+    include_str!("../migrations/004_chats.sql"),
 ];
 
 pub struct Store {

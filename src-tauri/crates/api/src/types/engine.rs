@@ -1,6 +1,6 @@
 //! The engine as a whole.
 
-use crate::{Diagnostic, Severity};
+use crate::{ChatChange, Diagnostic, Severity};
 
 wire_types! {
     pub struct NoParams {}
@@ -25,6 +25,13 @@ wire_types! {
         SearchChanged,
         /// Sent only to the client that started the run.
         RunProgress { run_id: String, tool: String, progress: f64, total: Option<f64>, message: Option<String> },
+        /// A chat was made, named, set up, continued or deleted.
+        ChatsChanged,
+        /// `sequence` goes up by one for each chat. After a gap, read the chat again.
+        ChatUpdated { id: i64, sequence: u64, change: ChatChange },
+        /// Mono 16-bit little-endian samples in base64, sent only to the client that asked for the reply.
+        ChatSpoke { id: i64, sample_rate: u32, samples: String },
+        VoiceChanged,
         /// Events were missed, or another engine took over: fetch everything again.
         Resync,
     }

@@ -8,6 +8,7 @@ macro_rules! wire_types {
 
 mod approvals;
 mod catalog;
+mod chat;
 mod clients;
 mod config;
 mod desktop;
@@ -22,6 +23,7 @@ mod tools;
 
 pub use approvals::*;
 pub use catalog::*;
+pub use chat::*;
 pub use clients::*;
 pub use config::*;
 pub use desktop::*;

@@ -55,7 +55,7 @@ wire_types! {
     pub struct ClientStats { pub client: String, pub runs: i64, pub calls: i64, pub errors: i64, pub tokens_saved: i64 }
 
     #[serde(tag = "type", rename_all = "snake_case")]
-    pub enum Export { Stats { period: String, tool: String }, Result { handle: String } }
+    pub enum Export { Stats { period: String, tool: String }, Result { handle: String }, Chat { id: i64 } }
 
     pub struct ExportFile { pub name: String, pub text: String }
 }

@@ -65,7 +65,7 @@ pub fn edit_entry(main_file: &Path, EntryEdit { kind, before, mut after }: Entry
     section(kind).edit(&loaded, before.map(named), after.map(named))
 }
 
-pub fn set_values(main_file: &Path, values: &[([&str; 2], Value)]) -> Result<()> {
+pub fn set_values<const DEPTH: usize>(main_file: &Path, values: &[([&str; DEPTH], Value)]) -> Result<()> {
     current(main_file)?;
     save(main_file, &Vec::from_iter(values.iter().map(|(path, value)| Change::set(path, value.clone()))))
 }
