@@ -121,6 +121,12 @@ impl DesktopHandler for Desktop {
         Ok(chosen.map(|file| file.display().to_string()))
     }
 
+    async fn choose_folder(&self, _: NoParams) -> Result<Option<String>> {
+        Ok(self
+            .ask_for_file(|dialog| dialog.blocking_pick_folder())
+            .map(|folder| folder.display().to_string()))
+    }
+
     async fn open_link(&self, pegboard_api::Link { url }: pegboard_api::Link) -> Result<()> {
         let url = tauri::Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         open::that_detached(url.ok_or_else(|| Error::invalid("Only web addresses can be opened"))?.as_str())

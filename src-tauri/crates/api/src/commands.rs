@@ -213,6 +213,8 @@ commands! {
     choose_config(NoParams) -> bool;
     /// Asks for a JSON or YAML file. Returns its path, or nothing if the user cancelled.
     choose_document(NoParams) -> Option<String>;
+    /// Returns its path, or nothing if the user cancelled.
+    choose_folder(NoParams) -> Option<String>;
     /// In the user's browser.
     open_link(Link) -> ();
     starts_at_login(NoParams) -> bool;

@@ -28,9 +28,20 @@ pub fn text(value: &Value) -> String {
 }
 
 impl Draft {
-    pub fn begin_call(&mut self, slot: Option<u64>, id: &Value, name: &Value, arguments: &Value) -> &mut ChatCall {
+    pub fn begin_call(
+        &mut self,
+        slot: Option<u64>,
+        id: &Value,
+        name: &Value,
+        arguments: &Value,
+    ) -> &mut ChatCall {
         self.slots.extend(slot.map(|slot| (slot, self.message.calls.len())));
-        self.message.calls.push_mut(ChatCall { id: text(id), name: text(name), arguments: text(arguments), ..ChatCall::default() })
+        self.message.calls.push_mut(ChatCall {
+            id: text(id),
+            name: text(name),
+            arguments: text(arguments),
+            ..ChatCall::default()
+        })
     }
 
     pub fn call_in(&mut self, slot: &Value) -> Option<&mut ChatCall> {

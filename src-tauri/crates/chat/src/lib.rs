@@ -54,7 +54,8 @@ pub trait Host: Sync {
     fn save(&self, position: usize, step: &Step) -> Result<()>;
     fn streamed(&self, thoughts: &str, text: &str);
     fn set_status(&self, status: Option<String>);
-    fn call(&self, tool: &ToolSpec, arguments: Map<String, Value>) -> impl Future<Output = ChatResult> + Send;
+    fn call(&self, tool: &ToolSpec, arguments: Map<String, Value>)
+    -> impl Future<Output = ChatResult> + Send;
     /// Masks the secrets in every string.
     fn mask(&self, value: &mut Value);
     fn estimate_tokens(&self, text: &str) -> u64;

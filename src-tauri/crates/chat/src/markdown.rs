@@ -18,13 +18,23 @@ fn word(text: &str) -> String {
 }
 
 fn blocks(message: &ChatMessage) -> Vec<String> {
-    let mut blocks = vec![quoted(message.notice.as_deref().unwrap_or_default()), quoted(&message.thoughts), message.text.clone()];
+    let mut blocks = vec![
+        quoted(message.notice.as_deref().unwrap_or_default()),
+        quoted(&message.thoughts),
+        message.text.clone(),
+    ];
     for call in &message.calls {
         blocks.push(fenced(&format!("Tool call: `{}`", word(&call.tool)), &call.arguments));
         if let Some(result) = &call.result {
             blocks.push(fenced(if result.is_error { "Error:" } else { "Result:" }, &result.text));
             let images = result.media.iter().filter(|media| media.mime_type.starts_with("image/"));
-            blocks.extend(images.map(|image| format!("![Image](data:{};base64,{})", word(&image.mime_type), word(image.data.trim_end_matches('=')))));
+            blocks.extend(images.map(|image| {
+                format!(
+                    "![Image](data:{};base64,{})",
+                    word(&image.mime_type),
+                    word(image.data.trim_end_matches('='))
+                )
+            }));
         }
     }
     blocks.extend(message.error.as_deref().or(message.ending.and_then(ChatEnding::remark)).map(quoted));

@@ -18,10 +18,34 @@ pub struct BuiltIn {
 }
 
 pub static BUILT_IN: [BuiltIn; 4] = [
-    BuiltIn { name: "ollama", protocol: Protocol::Ollama, address: "http://127.0.0.1:11434", address_variable: "OLLAMA_HOST", key_variables: &[] },
-    BuiltIn { name: "anthropic", protocol: Protocol::Anthropic, address: "https://api.anthropic.com", address_variable: "ANTHROPIC_BASE_URL", key_variables: &["ANTHROPIC_API_KEY"] },
-    BuiltIn { name: "openai", protocol: Protocol::Responses, address: "https://api.openai.com/v1", address_variable: "OPENAI_BASE_URL", key_variables: &["OPENAI_API_KEY"] },
-    BuiltIn { name: "gemini", protocol: Protocol::Gemini, address: "https://generativelanguage.googleapis.com", address_variable: "GOOGLE_GEMINI_BASE_URL", key_variables: &["GOOGLE_API_KEY", "GEMINI_API_KEY"] },
+    BuiltIn {
+        name: "ollama",
+        protocol: Protocol::Ollama,
+        address: "http://127.0.0.1:11434",
+        address_variable: "OLLAMA_HOST",
+        key_variables: &[],
+    },
+    BuiltIn {
+        name: "anthropic",
+        protocol: Protocol::Anthropic,
+        address: "https://api.anthropic.com",
+        address_variable: "ANTHROPIC_BASE_URL",
+        key_variables: &["ANTHROPIC_API_KEY"],
+    },
+    BuiltIn {
+        name: "openai",
+        protocol: Protocol::Responses,
+        address: "https://api.openai.com/v1",
+        address_variable: "OPENAI_BASE_URL",
+        key_variables: &["OPENAI_API_KEY"],
+    },
+    BuiltIn {
+        name: "gemini",
+        protocol: Protocol::Gemini,
+        address: "https://generativelanguage.googleapis.com",
+        address_variable: "GOOGLE_GEMINI_BASE_URL",
+        key_variables: &["GOOGLE_API_KEY", "GEMINI_API_KEY"],
+    },
 ];
 
 pub trait Variables {
@@ -46,41 +70,68 @@ pub struct Provider {
 
 impl Provider {
     pub fn resolve(name: &str, config: &ChatConfig, variables: &impl Variables) -> Result<Self> {
-        let (built_in, entry) = (BUILT_IN.iter().find(|known| known.name == name), config.providers.get(name));
+        let (built_in, entry) =
+            (BUILT_IN.iter().find(|known| known.name == name), config.providers.get(name));
         if built_in.is_none() && entry.is_none() {
-            let names = BUILT_IN.iter().map(|known| known.name).chain(config.providers.keys().map(String::as_str));
+            let names =
+                BUILT_IN.iter().map(|known| known.name).chain(config.providers.keys().map(String::as_str));
             return Err(Error::not_found(format!("There is no provider named {name}"))
                 .suggest(name, names)
                 .hint("Add it as chat.providers.<name>: {base_url, api_key}."));
         }
         let entry = entry.cloned().unwrap_or_default();
-        let unready = |cause: String| Error::new(ErrorCode::NotConfigured, format!("The provider {name} is not set up: {cause}"));
+        let unready = |cause: String| {
+            Error::new(ErrorCode::NotConfigured, format!("The provider {name} is not set up: {cause}"))
+        };
         let filled = |text: String| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
-        let expand = |text: Option<String>| text.map(|text| variables.expand(&text).map_err(unready)).transpose();
-        let (own_address, own_key) = (expand(entry.base_url)?.and_then(filled), expand(entry.api_key)?.and_then(filled));
+        let expand =
+            |text: Option<String>| text.map(|text| variables.expand(&text).map_err(unready)).transpose();
+        let (own_address, own_key) =
+            (expand(entry.base_url)?.and_then(filled), expand(entry.api_key)?.and_then(filled));
 
         // An entry that points elsewhere is another provider, and does not inherit the built-in one's key.
-        let home = built_in.filter(|known| own_address.as_ref().is_none_or(|own| own.trim_end_matches('/') == known.address));
-        let key = own_key.or_else(|| home?.key_variables.iter().find_map(|name| variables.get(name).and_then(filled)));
+        let home = built_in.filter(|known| {
+            own_address.as_ref().is_none_or(|own| own.trim_end_matches('/') == known.address)
+        });
+        let key = own_key
+            .or_else(|| home?.key_variables.iter().find_map(|name| variables.get(name).and_then(filled)));
         if let Some(variable) = home.and_then(|known| known.key_variables.last()).filter(|_| key.is_none()) {
-            return Err(unready(format!("set {variable} in the environment, or with `pegboard secret set {variable}`")));
+            return Err(unready(format!(
+                "set {variable} in the environment, or with `pegboard secret set {variable}`"
+            )));
         }
         let address = own_address
-            .or_else(|| home.map(|known| variables.get(known.address_variable).and_then(filled).unwrap_or(known.address.into())))
+            .or_else(|| {
+                home.map(|known| {
+                    variables.get(known.address_variable).and_then(filled).unwrap_or(known.address.into())
+                })
+            })
             .ok_or_else(|| unready(format!("chat.providers.{name} needs a base_url")))?;
         let protocol = entry.protocol.unwrap_or(match built_in {
             // What stands in for OpenAI nearly always speaks Chat Completions only.
-            Some(known) if known.protocol == Protocol::Responses && address.trim_end_matches('/') != known.address => Protocol::Openai,
-            Some(known) if known.protocol == Protocol::Ollama && address.trim_end_matches('/').ends_with("/v1") => Protocol::Openai,
+            Some(known)
+                if known.protocol == Protocol::Responses
+                    && address.trim_end_matches('/') != known.address =>
+            {
+                Protocol::Openai
+            }
+            Some(known)
+                if known.protocol == Protocol::Ollama && address.trim_end_matches('/').ends_with("/v1") =>
+            {
+                Protocol::Openai
+            }
             Some(known) => known.protocol,
             None => Protocol::Openai,
         });
-        let address = if protocol == Protocol::Ollama { ollama_url(&address).unwrap_or(address) } else { address };
+        let address =
+            if protocol == Protocol::Ollama { ollama_url(&address).unwrap_or(address) } else { address };
         let url = parse_url(&address).map_err(unready)?;
         key.iter().map(String::as_str).chain(url.password()).for_each(|secret| variables.keep_secret(secret));
-        let headers = headers(protocol, key.as_deref()).ok_or_else(|| unready("its key holds a character that HTTP forbids".into()))?;
+        let headers = headers(protocol, key.as_deref())
+            .ok_or_else(|| unready("its key holds a character that HTTP forbids".into()))?;
         let patience = Duration::from_secs_f64(config.timeout);
-        let client = client_builder(&url).redirect(Policy::none()).read_timeout(patience).default_headers(headers);
+        let client =
+            client_builder(&url).redirect(Policy::none()).read_timeout(patience).default_headers(headers);
         let is_bare = protocol == Protocol::Openai && url.path() == "/";
         Ok(Self {
             name: name.into(),
@@ -97,7 +148,9 @@ impl Provider {
     /// Whether the provider does this with a tool of its own.
     pub fn has_native(&self, capability: Capability) -> bool {
         match self.protocol {
-            Protocol::Anthropic | Protocol::Gemini => matches!(capability, Capability::WebSearch | Capability::WebFetch),
+            Protocol::Anthropic | Protocol::Gemini => {
+                matches!(capability, Capability::WebSearch | Capability::WebFetch)
+            }
             Protocol::Responses => capability == Capability::WebSearch,
             Protocol::Openai | Protocol::Ollama => false,
         }

@@ -8,7 +8,8 @@ use regex::Regex;
 const MAX_SENTENCE_BYTES: usize = 400;
 const ABBREVIATIONS: [&str; 8] = ["e.g.", "i.e.", "Mr.", "Mrs.", "Ms.", "Dr.", "vs.", "St."];
 
-static UNSPOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"\]\([^)]*\)|https?://\S+|^\s*[-+]\s|[*`#>~\[\]]").ok());
+static UNSPOKEN: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"\]\([^)]*\)|https?://\S+|^\s*[-+]\s|[*`#>~\[\]]").ok());
 
 #[derive(Default)]
 pub struct Sentences {
@@ -21,7 +22,8 @@ impl Sentences {
     pub fn push(&mut self, piece: &str) -> Vec<String> {
         let mut sentences = Vec::new();
         for character in piece.chars() {
-            let ends_here = character == '\n' || character.is_whitespace() && !self.is_in_code && self.is_whole();
+            let ends_here =
+                character == '\n' || character.is_whitespace() && !self.is_in_code && self.is_whole();
             self.pending.push(character);
             if ends_here || "。!?".contains(character) && !character.is_ascii() && !self.is_in_code {
                 sentences.extend(self.finish());
@@ -33,8 +35,10 @@ impl Sentences {
     fn is_whole(&self) -> bool {
         let word = self.pending.rsplit(char::is_whitespace).next().unwrap_or_default();
         let word = word.trim_matches(['"', '”', '(', ')', '*']);
-        let is_number = word.len() == self.pending.trim_start().len() && word.starts_with(|c: char| c.is_ascii_digit());
-        self.pending.len() > MAX_SENTENCE_BYTES || word.ends_with(['.', '!', '?']) && !is_number && !ABBREVIATIONS.contains(&word)
+        let is_number =
+            word.len() == self.pending.trim_start().len() && word.starts_with(|c: char| c.is_ascii_digit());
+        self.pending.len() > MAX_SENTENCE_BYTES
+            || word.ends_with(['.', '!', '?']) && !is_number && !ABBREVIATIONS.contains(&word)
     }
 
     /// What is left, if it has anything to say. Code is not read.
@@ -42,7 +46,11 @@ impl Sentences {
         let text = std::mem::take(&mut self.pending);
         let is_fence = ["```", "~~~"].iter().any(|fence| text.trim_start().starts_with(fence));
         self.is_in_code ^= is_fence;
-        let plain = UNSPOKEN.as_ref().filter(|_| !is_fence && !self.is_in_code)?.replace_all(&text, "").replace(['_', '|'], " ");
+        let plain = UNSPOKEN
+            .as_ref()
+            .filter(|_| !is_fence && !self.is_in_code)?
+            .replace_all(&text, "")
+            .replace(['_', '|'], " ");
         plain.contains(char::is_alphanumeric).then(|| Vec::from_iter(plain.split_whitespace()).join(" "))
     }
 }

@@ -37,7 +37,10 @@ pub struct Refusal {
 /// What an error body or an event in a stream says has gone wrong.
 fn complaint(body: &Value) -> Option<String> {
     let is_error = body["type"] == "error" || body["object"] == "error";
-    let error = [&body["error"], &body["response"]["error"]].into_iter().find(|error| !error.is_null()).or(is_error.then_some(body))?;
+    let error = [&body["error"], &body["response"]["error"]]
+        .into_iter()
+        .find(|error| !error.is_null())
+        .or(is_error.then_some(body))?;
     Some(clip(&text(error.get("message").unwrap_or(error)), 2000).into_owned())
 }
 
@@ -45,11 +48,15 @@ fn frames(response: Response, protocol: Protocol) -> BoxStream<'static, io::Resu
     let kind = response.headers().get("content-type").and_then(|kind| kind.to_str().ok()).unwrap_or_default();
     if protocol == Protocol::Ollama {
         let reader = StreamReader::new(response.bytes_stream().map_err(io::Error::other));
-        FramedRead::new(reader, LinesCodec::new_with_max_length(MAX_STREAM_BYTES)).map_ok(String::into_bytes).map_err(io::Error::other).boxed()
+        FramedRead::new(reader, LinesCodec::new_with_max_length(MAX_STREAM_BYTES))
+            .map_ok(String::into_bytes)
+            .map_err(io::Error::other)
+            .boxed()
     } else if kind.starts_with("application/json") {
         futures::stream::once(read_body(response, MAX_STREAM_BYTES)).map_err(io::Error::other).boxed()
     } else {
-        let next = |mut events: Events| async { Ok(events.next().await?.map(|event| (event.data.bytes, events))) };
+        let next =
+            |mut events: Events| async { Ok(events.next().await?.map(|event| (event.data.bytes, events))) };
         futures::stream::try_unfold(Events::of(response), next).boxed()
     }
 }
@@ -60,8 +67,10 @@ impl Provider {
             return Error::new(ErrorCode::Timeout, format!("{} did not answer in time", self.name))
                 .hint(format!("Try again; chat.timeout gives a reply {} s.", self.patience.as_secs_f64()));
         }
-        let place = url::Url::parse(&self.base_url).map(|url| url.origin().ascii_serialization()).unwrap_or_default();
-        Error::unavailable(format!("{} cannot be reached at {place}: {}", self.name, explain(error))).hint("Check that it runs, and its address.")
+        let place =
+            url::Url::parse(&self.base_url).map(|url| url.origin().ascii_serialization()).unwrap_or_default();
+        Error::unavailable(format!("{} cannot be reached at {place}: {}", self.name, explain(error)))
+            .hint("Check that it runs, and its address.")
     }
 
     pub(crate) async fn refusal(&self, response: Response) -> Refusal {
@@ -69,20 +78,40 @@ impl Provider {
         let bytes = read_body(response, MAX_ERROR_BYTES).await.unwrap_or_default();
         let body: Value = serde_json::from_slice(&bytes).unwrap_or_default();
         let body = body.get(0).unwrap_or(&body);
-        let plain = Some(String::from_utf8_lossy(bytes.trim_ascii())).filter(|text| !text.is_empty() && !text.starts_with('<'));
-        let said = complaint(body).or_else(|| Some(clip(&plain?, 500).into_owned())).map(|said| format!(": {said}")).unwrap_or_default();
+        let plain = Some(String::from_utf8_lossy(bytes.trim_ascii()))
+            .filter(|text| !text.is_empty() && !text.starts_with('<'));
+        let said = complaint(body)
+            .or_else(|| Some(clip(&plain?, 500).into_owned()))
+            .map(|said| format!(": {said}"))
+            .unwrap_or_default();
         // Gemini names its wait in the body.
-        let delay = |detail: &Value| Duration::try_from_secs_f64(detail["retryDelay"].as_str()?.strip_suffix('s')?.parse().ok()?).ok();
+        let delay = |detail: &Value| {
+            Duration::try_from_secs_f64(detail["retryDelay"].as_str()?.strip_suffix('s')?.parse().ok()?).ok()
+        };
         let wait = retry_after(&headers).or_else(|| items(&body["error"]["details"]).iter().find_map(delay));
-        let is_final = headers.get("x-should-retry").is_some_and(|advice| advice == "false") || body["error"]["code"] == "insufficient_quota";
+        let is_final = headers.get("x-should-retry").is_some_and(|advice| advice == "false")
+            || body["error"]["code"] == "insufficient_quota";
         let (code, hint) = match status {
-            300..400 => (ErrorCode::NotConfigured, "Its key follows no redirect: put the final address in base_url.".into()),
+            300..400 => (
+                ErrorCode::NotConfigured,
+                "Its key follows no redirect: put the final address in base_url.".into(),
+            ),
             401 | 403 if self.has_key => (ErrorCode::NotAuthorized, "Check its key.".into()),
-            401 | 403 => (ErrorCode::NotAuthorized, format!("It was sent no key: set chat.providers.{}.api_key.", self.name)),
+            401 | 403 => (
+                ErrorCode::NotAuthorized,
+                format!("It was sent no key: set chat.providers.{}.api_key.", self.name),
+            ),
             404 => (ErrorCode::NotFound, "Check the model's name, and the provider's base_url.".into()),
             429 if is_final => (ErrorCode::LimitExceeded, "Check the account's quota.".into()),
-            429 => (ErrorCode::LimitExceeded, wait.map_or("Try again later.".into(), |wait| format!("Try again in {} s.", wait.as_secs().max(1)))),
-            400..500 => (ErrorCode::InvalidParameters, "Check the chat's model, parameters and tools.".into()),
+            429 => (
+                ErrorCode::LimitExceeded,
+                wait.map_or("Try again later.".into(), |wait| {
+                    format!("Try again in {} s.", wait.as_secs().max(1))
+                }),
+            ),
+            400..500 => {
+                (ErrorCode::InvalidParameters, "Check the chat's model, parameters and tools.".into())
+            }
             _ => (ErrorCode::Unavailable, "Try again later.".into()),
         };
         let error = Error::new(code, format!("{} answered {status}{said}", self.name)).hint(hint);
@@ -105,16 +134,28 @@ impl Provider {
                 return Err(error);
             }
             retries += 1;
-            host.set_status(Some(format!("{} is busy. Trying again in {} s", self.name, wait.as_secs().max(1))));
+            host.set_status(Some(format!(
+                "{} is busy. Trying again in {} s",
+                self.name,
+                wait.as_secs().max(1)
+            )));
             tokio::time::sleep(wait).await;
             host.set_status(None);
         }
     }
 
     /// `draft` keeps what has come, also after an error or when this is dropped.
-    pub(crate) async fn stream(&self, request: &Request<'_>, draft: &mut Draft, host: &impl Host, is_shown: bool) -> Result<()> {
+    pub(crate) async fn stream(
+        &self,
+        request: &Request<'_>,
+        draft: &mut Draft,
+        host: &impl Host,
+        is_shown: bool,
+    ) -> Result<()> {
         let mut frames = frames(self.send(request, host).await?, self.protocol);
-        let broken = |cause: &str| Error::unavailable(format!("{} broke off its reply: {cause}", self.name)).hint("Try again.");
+        let broken = |cause: &str| {
+            Error::unavailable(format!("{} broke off its reply: {cause}", self.name)).hint("Try again.")
+        };
         let (mut beat, mut shown, mut received) = (tokio::time::interval(BEAT), (0, 0), 0);
         beat.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         let mut show = |Draft { message, .. }: &Draft| {
@@ -145,21 +186,31 @@ impl Provider {
                     break;
                 }
                 json => {
-                    let event = serde_json::from_slice(json).map_err(|error| broken(&format!("it sent what is not JSON ({error})")))?;
+                    let event = serde_json::from_slice(json)
+                        .map_err(|error| broken(&format!("it sent what is not JSON ({error})")))?;
                     complaint(&event).map_or(Ok(()), |said| Err(broken(&said)))?;
                     (wire(self.protocol).read)(&event, draft);
                 }
             }
             let message = &draft.message;
-            if received > MAX_STREAM_BYTES || message.text.len() + message.thoughts.len() > MAX_TEXT_BYTES || message.calls.len() > MAX_CALLS {
-                let limits = format!("{} MB of text, {MAX_CALLS} calls or {} MB in all", MAX_TEXT_BYTES >> 20, MAX_STREAM_BYTES >> 20);
-                return Err(Error::limit(format!("The reply is over the limit of {limits}")).hint("Set a limit of tokens for the chat."));
+            if received > MAX_STREAM_BYTES
+                || message.text.len() + message.thoughts.len() > MAX_TEXT_BYTES
+                || message.calls.len() > MAX_CALLS
+            {
+                let limits = format!(
+                    "{} MB of text, {MAX_CALLS} calls or {} MB in all",
+                    MAX_TEXT_BYTES >> 20,
+                    MAX_STREAM_BYTES >> 20
+                );
+                return Err(Error::limit(format!("The reply is over the limit of {limits}"))
+                    .hint("Set a limit of tokens for the chat."));
             }
         }
         show(draft);
         match (draft.ending, received) {
             (Some(_), _) => Ok(()),
-            (None, 0) => Err(Error::unavailable(format!("{} answered with no stream", self.name)).hint("Check its base_url and protocol.")),
+            (None, 0) => Err(Error::unavailable(format!("{} answered with no stream", self.name))
+                .hint("Check its base_url and protocol.")),
             (None, _) => Err(broken("the stream ended early")),
         }
     }

@@ -46,17 +46,26 @@ fn transcript(message: &ChatMessage) -> String {
         let result = call.result.as_ref().map_or("", |result| &result.text);
         format!("\nCalled {} with {} and got: {result}", call.name, call.arguments)
     });
-    format!("{}: {}{}\n\n", if message.is_user { "User" } else { "Assistant" }, message.text, String::from_iter(calls))
+    format!(
+        "{}: {}{}\n\n",
+        if message.is_user { "User" } else { "Assistant" },
+        message.text,
+        String::from_iter(calls)
+    )
 }
 
 fn cost(step: &Step, request: &Request, host: &impl Host) -> u64 {
     let results = step.message.calls.iter().filter_map(|call| call.result.as_ref());
-    let images = results.filter(|_| request.provider.takes_images).map(|result| result.media.len() as u64).sum::<u64>();
+    let images = results
+        .filter(|_| request.provider.takes_images)
+        .map(|result| result.media.len() as u64)
+        .sum::<u64>();
     host.estimate_tokens(&transcript(&step.message)) + TOKENS_AROUND_A_MESSAGE + images * TOKENS_OF_AN_IMAGE
 }
 
 pub(crate) fn estimate(request: &Request, host: &impl Host) -> u64 {
-    let fixed = host.estimate_tokens(request.system) + host.estimate_tokens(&json!(request.tools).to_string());
+    let fixed =
+        host.estimate_tokens(request.system) + host.estimate_tokens(&json!(request.tools).to_string());
     fixed + request.steps.iter().map(|step| cost(step, request, host)).sum::<u64>()
 }
 
@@ -70,7 +79,13 @@ fn first_kept(costs: &[u64], room: f64) -> usize {
 }
 
 /// A new summary, if `request` is too full. `history` is the whole chat, and `earlier` the summary in `request`.
-pub(crate) async fn renew(request: &Request<'_>, history: &[Step], earlier: Option<&Summary>, window: u64, host: &impl Host) -> Result<Option<Summary>> {
+pub(crate) async fn renew(
+    request: &Request<'_>,
+    history: &[Step],
+    earlier: Option<&Summary>,
+    window: u64,
+    host: &impl Host,
+) -> Result<Option<Summary>> {
     // Where the model's tokenizer has counted more than our estimate, the window holds that much less.
     let ratio = history.iter().rev().find_map(|step| step.unseen.token_ratio).unwrap_or(1.0).clamp(1.0, 2.0);
     let room = window as f64 / ratio;
@@ -78,7 +93,11 @@ pub(crate) async fn renew(request: &Request<'_>, history: &[Step], earlier: Opti
         return Ok(None);
     }
     let start = earlier.map_or(0, |summary| summary.covered);
-    let covered = start + first_kept(&Vec::from_iter(history[start..].iter().map(|step| cost(step, request, host))), room * KEPT);
+    let covered = start
+        + first_kept(
+            &Vec::from_iter(history[start..].iter().map(|step| cost(step, request, host))),
+            room * KEPT,
+        );
     if covered == start {
         return Ok(None);
     }
@@ -94,20 +113,31 @@ pub(crate) async fn renew(request: &Request<'_>, history: &[Step], earlier: Opti
             length = rest.floor_char_boundary(length * 9 / 10);
         }
         let before = text.map(|text| format!("Summary of what came earlier: {text}\n\n")).unwrap_or_default();
-        let step = said(true, format!("<conversation>\n{before}{}</conversation>\n\n{TASK}", &rest[..length]));
+        let step =
+            said(true, format!("<conversation>\n{before}{}</conversation>\n\n{TASK}", &rest[..length]));
         let mut draft = Draft::default();
         loop {
-            let asking = Request { parameters: &parameters, system: "", steps: &[&step], tools: &[], native: &[], ..*request };
+            let asking = Request {
+                parameters: &parameters,
+                system: "",
+                steps: &[&step],
+                tools: &[],
+                native: &[],
+                ..*request
+            };
             match request.provider.stream(&asking, &mut draft, host, false).await {
                 // Some models cannot stop thinking, and some servers refuse the switch itself.
-                Err(error) if error.code == ErrorCode::InvalidParameters && parameters.thinking.is_some() => parameters.thinking = None,
+                Err(error) if error.code == ErrorCode::InvalidParameters && parameters.thinking.is_some() => {
+                    parameters.thinking = None
+                }
                 outcome => break outcome?,
             }
         }
         if draft.message.text.trim().is_empty() {
             return Err(Error::unavailable("The model wrote an empty summary"));
         }
-        (rest, text) = (&rest[length..], Some(clip(draft.message.text.trim(), longest as usize * 8).into_owned()));
+        (rest, text) =
+            (&rest[length..], Some(clip(draft.message.text.trim(), longest as usize * 8).into_owned()));
     }
     Ok(text.map(|text| Summary { covered, text }))
 }

@@ -53,7 +53,8 @@ impl<H: Host> Turn<'_, H> {
         let message = ChatMessage { model: self.settings.model.clone(), ..ChatMessage::default() };
         self.host.save(history.len(), &Step { message: message.clone(), unseen: Unseen::default() })?;
         let (mut draft, mut unseen) = (Draft { message, ..Draft::default() }, Unseen::default());
-        let outcome = self.stop.run_until_cancelled(self.fill(&mut draft, &mut unseen, history, summary)).await;
+        let outcome =
+            self.stop.run_until_cancelled(self.fill(&mut draft, &mut unseen, history, summary)).await;
         draft.mend_ids(history.len());
         let Draft { mut message, content, ending, is_paused, .. } = draft;
         message.ending = match outcome {
@@ -76,10 +77,19 @@ impl<H: Host> Turn<'_, H> {
         Ok((Step { message, unseen }, is_paused))
     }
 
-    async fn fill(&self, draft: &mut Draft, unseen: &mut Unseen, history: &[Step], summary: &mut Option<Summary>) -> Result<()> {
+    async fn fill(
+        &self,
+        draft: &mut Draft,
+        unseen: &mut Unseen,
+        history: &[Step],
+        summary: &mut Option<Summary>,
+    ) -> Result<()> {
         let capabilities = &self.settings.capabilities;
-        let is_native = |capability: &Capability| capabilities.contains(capability) && self.provider.has_native(*capability);
-        let native = Vec::from_iter([Capability::WebSearch, Capability::WebFetch].into_iter().filter(is_native));
+        let is_native = |capability: &Capability| {
+            capabilities.contains(capability) && self.provider.has_native(*capability)
+        };
+        let native =
+            Vec::from_iter([Capability::WebSearch, Capability::WebFetch].into_iter().filter(is_native));
         let request = Request {
             provider: self.provider,
             model: &self.settings.model,
@@ -99,7 +109,10 @@ impl<H: Host> Turn<'_, H> {
             let so_far = Request { steps: &Vec::from_iter(opening.iter().chain(rest)), ..request };
             let renewed = summary::renew(&so_far, history, summary.as_ref(), window, self.host).await;
             self.host.set_status(None);
-            let failed = |error: Error| Error { message: format!("The earlier messages could not be summarised. {}", error.message), ..error };
+            let failed = |error: Error| Error {
+                message: format!("The earlier messages could not be summarised. {}", error.message),
+                ..error
+            };
             if let Some(renewed) = renewed.map_err(failed)? {
                 draft.message.notice = Some(format!(
                     "The chat neared the window of {window} tokens, so the model got a summary in place of its first {} messages. All of them are still stored.",
@@ -114,7 +127,8 @@ impl<H: Host> Turn<'_, H> {
         self.provider.stream(&request, draft, self.host, true).await?;
         // A provider's own tools add tokens that we never sent.
         let counted = draft.message.input_tokens.filter(|_| native.is_empty());
-        unseen.token_ratio = counted.map(|counted| counted as f64 / summary::estimate(&request, self.host).max(1) as f64);
+        unseen.token_ratio =
+            counted.map(|counted| counted as f64 / summary::estimate(&request, self.host).max(1) as f64);
         Ok(())
     }
 
@@ -137,12 +151,20 @@ impl<H: Host> Turn<'_, H> {
         let refuse = |text| ChatResult { text, media: Vec::new(), is_error: true };
         let Some(tool) = self.tool(call) else {
             let error = Error::not_found(format!("There is no tool named {}", clip(&call.name, 100)));
-            return refuse(error.suggest(&call.name, self.tools.iter().map(|tool| tool.name.as_str())).hint("Call only the tools that you were given.").to_string());
+            return refuse(
+                error
+                    .suggest(&call.name, self.tools.iter().map(|tool| tool.name.as_str()))
+                    .hint("Call only the tools that you were given.")
+                    .to_string(),
+            );
         };
         let written = Some(call.arguments.trim()).filter(|written| !written.is_empty()).unwrap_or("{}");
         match serde_json::from_str::<Map<String, Value>>(written) {
             Ok(arguments) => self.host.call(tool, arguments).await,
-            Err(error) => refuse(format!("The arguments are not a JSON object ({error}), so nothing was called. They were: {}", clip(written, 1000))),
+            Err(error) => refuse(format!(
+                "The arguments are not a JSON object ({error}), so nothing was called. They were: {}",
+                clip(written, 1000)
+            )),
         }
     }
 }

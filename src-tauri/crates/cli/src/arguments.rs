@@ -152,6 +152,8 @@ pub enum Command {
     /// Services' workflows
     #[command(subcommand)]
     Workflow(WorkflowCommand),
+    /// Send a message to a model that can use your tools, and stream its answer
+    Chat(Box<crate::chat::ChatOptions>),
     /// Show the latest decisions on calls
     Audit {
         /// Only tools with this in their id or name

@@ -4,6 +4,7 @@ mod approvals;
 mod arguments;
 mod bridge;
 mod catalog;
+mod chat;
 mod clients;
 mod credentials;
 mod engine;
@@ -113,6 +114,7 @@ async fn dispatch(Cli { config, secrets, format, profile, mode, showing, command
             };
             catalog::audit(&paths, filter, format).await?
         }
+        Some(Command::Chat(options)) => return chat::chat(&paths, *options, format).await,
         Some(Command::Approve) => approvals::approve(&paths).await?,
         Some(Command::Stop) => engine::stop(&paths).await?,
         Some(Command::Status) => engine::status(&paths, format).await?,

@@ -13,10 +13,18 @@ use crate::output::{complain, say, show, spinner, write};
 /// Shows the progress of `work`, and asks about the calls that it pauses at.
 pub async fn follow<T>(
     client: &pegboard_ipc::ApiClient,
+    events: tokio::sync::mpsc::UnboundedReceiver<EngineEvent>,
+    work: impl Future<Output = Result<T>>,
+) -> Result<T> {
+    follow_with(spinner("Running"), client, events, work).await
+}
+
+pub async fn follow_with<T>(
+    mut progress: indicatif::ProgressBar,
+    client: &pegboard_ipc::ApiClient,
     mut events: tokio::sync::mpsc::UnboundedReceiver<EngineEvent>,
     work: impl Future<Output = Result<T>>,
 ) -> Result<T> {
-    let mut progress = spinner("Running");
     let (paused, mut to_answer) = tokio::sync::mpsc::unbounded_channel();
     let answering = async {
         while let Some(id) = to_answer.recv().await {

@@ -27,6 +27,8 @@ pub struct Client {
     pub chosen_profile: Mutex<ProfileChoice>,
     /// The packs other than servers that it stopped, as code calls them.
     pub stopped: Mutex<HashSet<String>>,
+    /// A chat has only the tools that the user chose for it.
+    pub selection: Mutex<Option<Arc<crate::chat::Selection>>>,
     name: Mutex<String>,
     /// Its `OT_CWD`, else its working folder.
     pub project: Option<PathBuf>,
@@ -126,6 +128,7 @@ impl Engine {
             role,
             chosen_profile: Mutex::new(profile),
             stopped: Mutex::default(),
+            selection: Mutex::default(),
             name: Mutex::new(name.into()),
             has_stated_project: stated.is_some(),
             project: stated.or(working).as_deref().map(real),

@@ -39,6 +39,7 @@ pub struct Engine {
     pub notices: broadcast::Sender<Notice>,
     pub questions: Arc<Questions>,
     pub approvals: Approvals,
+    pub chats: crate::chat::Chats,
     pub pins: crate::pins::Pins,
     /// It only reads the catalog, for one command.
     pub is_embedded: bool,
@@ -87,6 +88,7 @@ impl Engine {
             ))),
             readiness: watch::Sender::default(),
             approvals: Approvals::default(),
+            chats: Default::default(),
             pins: crate::pins::Pins(RwLock::new(store.iter().flat_map(Store::pins).flatten().collect())),
             is_embedded: false,
             inputs: Mutex::new(Inputs::new(Variables::new(own_environment(), vault.clone()))),

@@ -5,6 +5,7 @@ mod approvals;
 mod built_in;
 mod call;
 mod catalog;
+mod chat;
 mod client;
 mod doctor;
 mod engine;

@@ -3,6 +3,7 @@
 use base64::Engine;
 use pegboard_api::{Error, ErrorCode, Result};
 use pegboard_config::{ImageApi, PackSettings};
+use pegboard_upstream::http::ollama_url;
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -42,19 +43,6 @@ arguments! {
         prompt: String,
         model: Option<String>,
     }
-}
-
-/// Ollama reads `OLLAMA_HOST` without a scheme as http on its own port.
-fn ollama_url(host: &str) -> Option<String> {
-    let host = host.trim();
-    if host.contains("://") {
-        return Some(host.into());
-    }
-    let mut url =
-        url::Url::parse(&format!("ollama://{}{host}", if host.starts_with(':') { "127.0.0.1" } else { "" }))
-            .ok()?;
-    url.set_port(url.port().or(Some(11434))).ok()?;
-    Some(url.as_str().replacen("ollama", "http", 1))
 }
 
 impl GenerateImage {
@@ -115,10 +103,4 @@ async fn from_openai(context: &Context<'_>, prompt: &str, model: Option<String>)
     let reply =
         OPENAI.json(context, key.iter().fold(request, |request, key| request.bearer_auth(key))).await?;
     Ok(reply["data"][0]["b64_json"].clone())
-}
-
-#[test]
-fn reads_ollama_host_as_ollama_does() {
-    let urls = ["box", "box:80", ":1", "https://box/llm"].map(|host| ollama_url(host).unwrap());
-    assert_eq!(urls, ["http://box:11434", "http://box:80", "http://127.0.0.1:1", "https://box/llm"]);
 }

@@ -14,7 +14,8 @@ fn missing(id: i64) -> Error {
 
 impl Store {
     pub fn create_chat(&self, settings: &ChatSettings) -> Result<i64> {
-        let insert = "INSERT INTO chats (title, words, settings, updated_at) VALUES ('', '', ?, ?) RETURNING id";
+        let insert =
+            "INSERT INTO chats (title, words, settings, updated_at) VALUES ('', '', ?, ?) RETURNING id";
         let values = params![json!(settings).to_string(), now_ms()];
         self.database.lock().query_row(insert, values, |row| row.get(0)).map_err(storage_error)
     }
@@ -53,18 +54,30 @@ impl Store {
 
     pub fn edit_chat(&self, id: i64, title: Option<&str>, settings: Option<&ChatSettings>) -> Result<()> {
         let update = "UPDATE chats SET title = ifnull(?, title), words = ifnull(?, words), settings = ifnull(?, settings) WHERE id = ?";
-        let values = params![title, title.map(str::to_lowercase), settings.map(|settings| json!(settings).to_string()), id];
+        let values = params![
+            title,
+            title.map(str::to_lowercase),
+            settings.map(|settings| json!(settings).to_string()),
+            id
+        ];
         let changed = self.database.lock().execute(update, values).map_err(storage_error)?;
         (changed > 0).then_some(()).ok_or_else(|| missing(id))
     }
 
     /// It becomes the chat's last message.
-    pub fn save_message(&self, id: i64, position: usize, message: &ChatMessage, unseen: &Value) -> Result<()> {
+    pub fn save_message(
+        &self,
+        id: i64,
+        position: usize,
+        message: &ChatMessage,
+        unseen: &Value,
+    ) -> Result<()> {
         let (position, json) = (position as i64, serde_json::to_string(message).map_err(storage_error)?);
         let mut database = self.database.lock();
         let save = database.transaction().and_then(|transaction| {
             transaction.execute("UPDATE chats SET updated_at = ? WHERE id = ?", [now_ms(), id])?;
-            transaction.execute("DELETE FROM chat_messages WHERE chat_id = ? AND position >= ?", [id, position])?;
+            transaction
+                .execute("DELETE FROM chat_messages WHERE chat_id = ? AND position >= ?", [id, position])?;
             transaction.execute(
                 "INSERT INTO chat_messages VALUES (?, ?, ?, ?, ?)",
                 params![id, position, message.text.to_lowercase(), json, unseen.to_string()],
@@ -84,10 +97,22 @@ fn a_saved_message_is_the_last_and_search_ignores_case() {
     let (_folder, store) = crate::temporary();
     let id = store.create_chat(&ChatSettings::default()).unwrap();
     let save = |position, text: &str| {
-        store.save_message(id, position, &ChatMessage { text: text.into(), ..Default::default() }, &Value::Null).unwrap()
+        store
+            .save_message(
+                id,
+                position,
+                &ChatMessage { text: text.into(), ..Default::default() },
+                &Value::Null,
+            )
+            .unwrap()
     };
-    [(0, "Über 100%"), (1, "two"), (2, "three"), (1, "again")].into_iter().for_each(|(at, text)| save(at, text));
+    [(0, "Über 100%"), (1, "two"), (2, "three"), (1, "again")]
+        .into_iter()
+        .for_each(|(at, text)| save(at, text));
     let texts = Vec::from_iter(store.chat(id).unwrap().0.messages.into_iter().map(|message| message.text));
     assert_eq!(texts, ["Über 100%", "again"]);
-    assert_eq!(["üBER", "0%", "", "three", "_"].map(|search| store.chats(search).unwrap().len()), [1, 1, 1, 0, 0]);
+    assert_eq!(
+        ["üBER", "0%", "", "three", "_"].map(|search| store.chats(search).unwrap().len()),
+        [1, 1, 1, 0, 0]
+    );
 }

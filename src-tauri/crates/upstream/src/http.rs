@@ -52,6 +52,19 @@ pub fn parse_url(url: &str) -> Result<Url, String> {
     parsed.ok_or_else(|| "its url must be a whole address that starts with http:// or https://".into())
 }
 
+/// Ollama reads `OLLAMA_HOST` without a scheme as http on its own port.
+pub fn ollama_url(host: &str) -> Option<String> {
+    let host = host.trim();
+    if host.contains("://") {
+        return Some(host.into());
+    }
+    let mut url =
+        Url::parse(&format!("ollama://{}{host}", if host.starts_with(':') { "127.0.0.1" } else { "" }))
+            .ok()?;
+    url.set_port(url.port().or(Some(11434))).ok()?;
+    Some(url.as_str().replacen("ollama", "http", 1))
+}
+
 impl Origin {
     pub fn new(remote: &Remote, mark: &String, authorizer: Option<Arc<Authorizer>>) -> Result<Self, String> {
         let url = parse_url(&remote.url)?;
@@ -164,4 +177,10 @@ pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
 /// The deepest cause, which is the one that says what happened and holds no URL.
 pub fn explain(error: &(dyn Error + 'static)) -> String {
     error.source().map_or_else(|| clip(&error.to_string(), 500).into_owned(), explain)
+}
+
+#[test]
+fn reads_ollama_host_as_ollama_does() {
+    let urls = ["box", "box:80", ":1", "https://box/llm"].map(|host| ollama_url(host).unwrap());
+    assert_eq!(urls, ["http://box:11434", "http://box:80", "http://127.0.0.1:1", "https://box/llm"]);
 }

@@ -32,6 +32,7 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 pub use upstream::{Status, Subscription, Upstream};
+pub use wire::events::Events;
 
 /// What all the servers of an engine share.
 pub struct Host {

@@ -107,7 +107,7 @@ wire_types! {
 
     #[serde(tag = "kind", rename_all = "snake_case")]
     pub enum ChatChange {
-        /// A reply is under way, and this is now the last message.
+        /// A reply is under way, it waits for nothing, and this is now the last message.
         Saved { position: usize, message: Box<ChatMessage> },
         /// More of the last message.
         Streamed { thoughts: String, text: String },
@@ -169,7 +169,7 @@ impl ChatChange {
             Self::Saved { position, message } => {
                 chat.messages.truncate(position);
                 chat.messages.push(*message);
-                chat.is_replying = true;
+                (chat.is_replying, chat.status) = (true, None);
             }
             Self::Streamed { thoughts, text } => {
                 if let Some(last) = chat.messages.last_mut() {

@@ -41,7 +41,10 @@ pub fn request(request: &Request) -> (String, Value) {
             Said::Model(message, own) => {
                 let answers = request.answers(message);
                 let calls = answers.iter().map(|answer| json!({"type": "tool_use", "id": call_id(answer), "name": answer.call.name, "input": arguments(answer.call)}));
-                let mut content = own.map_or_else(|| [json!({"type": "text", "text": message.text})].into_iter().chain(calls).collect(), <[Value]>::to_vec);
+                let mut content = own.map_or_else(
+                    || [json!({"type": "text", "text": message.text})].into_iter().chain(calls).collect(),
+                    <[Value]>::to_vec,
+                );
                 content.retain(|block| block["type"] != "text" || !string(&block["text"]).trim().is_empty());
                 messages.push(json!({"role": "assistant", "content": content}));
                 let results = Vec::from_iter(answers.iter().map(tool_result));
@@ -53,7 +56,9 @@ pub fn request(request: &Request) -> (String, Value) {
         Capability::WebSearch => json!({"type": "web_search_20250305", "name": "web_search"}),
         _ => json!({"type": "web_fetch_20250910", "name": "web_fetch"}),
     });
-    let tools = request.tools.iter().map(|tool| compact(json!({"name": tool.name, "description": tool.description, "input_schema": tool.parameters})));
+    let tools = request.tools.iter().map(|tool| {
+        compact(json!({"name": tool.name, "description": tool.description, "input_schema": tool.parameters}))
+    });
     let usual = request.facts.max_output.map_or(SAFE_MAX_TOKENS, |most| most.min(USUAL_MAX_TOKENS));
     let max_tokens = request.parameters.max_tokens.map_or(usual, u64::from);
     let body = json!({
@@ -73,7 +78,9 @@ pub fn request(request: &Request) -> (String, Value) {
 pub fn read(event: &Value, draft: &mut Draft) {
     match string(&event["type"]) {
         "message_start" => count(&event["message"]["usage"], draft),
-        "content_block_start" if event["content_block"].is_object() => begin_block(&event["index"], &event["content_block"], draft),
+        "content_block_start" if event["content_block"].is_object() => {
+            begin_block(&event["index"], &event["content_block"], draft)
+        }
         "content_block_delta" => extend_block(&event["index"], &event["delta"], draft),
         "content_block_stop" => {
             if let Some(input) = draft.call_in(&event["index"]).map(|call| arguments(call))
@@ -97,8 +104,13 @@ pub fn read(event: &Value, draft: &mut Draft) {
 }
 
 fn count(usage: &Value, draft: &mut Draft) {
-    let cached = ["cache_read_input_tokens", "cache_creation_input_tokens"].into_iter().filter_map(|key| usage[key].as_u64());
-    draft.count(usage["input_tokens"].as_u64().map(|fresh| cached.fold(fresh, u64::saturating_add)), usage["output_tokens"].as_u64());
+    let cached = ["cache_read_input_tokens", "cache_creation_input_tokens"]
+        .into_iter()
+        .filter_map(|key| usage[key].as_u64());
+    draft.count(
+        usage["input_tokens"].as_u64().map(|fresh| cached.fold(fresh, u64::saturating_add)),
+        usage["output_tokens"].as_u64(),
+    );
 }
 
 fn block_at<'a>(index: &Value, draft: &'a mut Draft) -> Option<&'a mut Value> {
@@ -110,15 +122,21 @@ fn begin_block(index: &Value, block: &Value, draft: &mut Draft) {
     draft.message.thoughts += string(&block["thinking"]);
     if let kind @ ("tool_use" | "server_tool_use") = string(&block["type"]) {
         let input = Some(&block["input"]).filter(|input| **input != json!({})).unwrap_or(&Value::Null);
-        draft.begin_call(index.as_u64(), &block["id"], &block["name"], input).is_native = kind == "server_tool_use";
+        draft.begin_call(index.as_u64(), &block["id"], &block["name"], input).is_native =
+            kind == "server_tool_use";
     }
-    if let Some(call) = draft.message.calls.iter_mut().find(|call| call.is_native && block["tool_use_id"] == call.id) {
+    if let Some(call) =
+        draft.message.calls.iter_mut().find(|call| call.is_native && block["tool_use_id"] == call.id)
+    {
         let content = &block["content"];
         // The pages themselves come encrypted, or are long.
         let pages = content.as_array().map(|_| items(content)).unwrap_or(std::slice::from_ref(content));
-        let shown = pages.iter().map(|page| compact(json!({"title": page["title"], "url": page["url"], "error": page["error_code"]})));
+        let shown = pages.iter().map(|page| {
+            compact(json!({"title": page["title"], "url": page["url"], "error": page["error_code"]}))
+        });
         let is_error = content["error_code"].is_string();
-        call.result = Some(ChatResult { text: Value::from_iter(shown).to_string(), media: Vec::new(), is_error });
+        call.result =
+            Some(ChatResult { text: Value::from_iter(shown).to_string(), media: Vec::new(), is_error });
     }
     draft.content.push(block.clone());
 }

@@ -32,7 +32,10 @@ pub fn request(request: &Request) -> (String, Value) {
                 let calls = answers.iter().map(|Answer { call, .. }| json!({"functionCall": {"name": call.name, "args": arguments(call)}, "thoughtSignature": FOREIGN_SIGNATURE}));
                 let parts = own.map_or_else(|| text.into_iter().chain(calls).collect(), <[Value]>::to_vec);
                 contents.push(json!({"role": "model", "parts": parts}));
-                contents.extend((!answers.is_empty()).then(|| json!({"role": "user", "parts": responses(&answers, &parts)})));
+                contents.extend(
+                    (!answers.is_empty())
+                        .then(|| json!({"role": "user", "parts": responses(&answers, &parts)})),
+                );
             }
         }
     }
@@ -59,7 +62,8 @@ pub fn request(request: &Request) -> (String, Value) {
 pub fn read(event: &Value, draft: &mut Draft) {
     let (candidate, usage) = (&event["candidates"][0], &event["usageMetadata"]);
     for part in items(&candidate["content"]["parts"]) {
-        let said = if part["thought"] == true { &mut draft.message.thoughts } else { &mut draft.message.text };
+        let said =
+            if part["thought"] == true { &mut draft.message.thoughts } else { &mut draft.message.text };
         *said += string(&part["text"]);
         if let Some(call) = part.get("functionCall") {
             draft.begin_call(None, &call["id"], &call["name"], &call["args"]);
@@ -70,9 +74,11 @@ pub fn read(event: &Value, draft: &mut Draft) {
         }
     }
     draft.count(usage["promptTokenCount"].as_u64(), usage["candidatesTokenCount"].as_u64());
-    let (grounding, fetched) = (&candidate["groundingMetadata"], &candidate["urlContextMetadata"]["urlMetadata"]);
+    let (grounding, fetched) =
+        (&candidate["groundingMetadata"], &candidate["urlContextMetadata"]["urlMetadata"]);
     if !items(&grounding["webSearchQueries"]).is_empty() {
-        let pages = Value::from_iter(items(&grounding["groundingChunks"]).iter().map(|chunk| chunk["web"].clone()));
+        let pages =
+            Value::from_iter(items(&grounding["groundingChunks"]).iter().map(|chunk| chunk["web"].clone()));
         draft.add_native("web_search", &json!({"queries": grounding["webSearchQueries"]}), pages.to_string());
     }
     if !items(fetched).is_empty() {
@@ -84,7 +90,8 @@ pub fn read(event: &Value, draft: &mut Draft) {
         Some("STOP") => draft.ending = Some(ChatEnding::Complete),
         Some("MAX_TOKENS") => draft.ending = Some(ChatEnding::TokenLimit),
         Some(reason) => {
-            draft.message.notice = Some(format!("Gemini gave the reason {}.", pegboard_api::text::clip(reason, 100)));
+            draft.message.notice =
+                Some(format!("Gemini gave the reason {}.", pegboard_api::text::clip(reason, 100)));
             draft.ending = Some(ChatEnding::Refused);
         }
     }

@@ -69,11 +69,14 @@ impl<'a> Request<'a> {
     fn history(&self) -> Vec<Said<'a>> {
         let (mut history, author) = (Vec::new(), self.author());
         for Step { message, unseen } in self.steps {
-            let own = Some(&unseen.content[..]).filter(|content| unseen.author == author && !content.is_empty());
+            let own =
+                Some(&unseen.content[..]).filter(|content| unseen.author == author && !content.is_empty());
             match history.last_mut() {
                 Some(Said::User(text)) if message.is_user => text.extend(["\n\n", &message.text]),
                 _ if message.is_user => history.push(Said::User(message.text.clone())),
-                _ if message.text.trim().is_empty() && (message.calls.is_empty() || own.is_none() && our_calls(message).next().is_none()) => {}
+                _ if message.text.trim().is_empty()
+                    && (message.calls.is_empty() || own.is_none() && our_calls(message).next().is_none()) => {
+                }
                 _ => history.push(Said::Model(message, own)),
             }
         }
@@ -91,8 +94,11 @@ impl<'a> Request<'a> {
                 return Answer { call, text: NO_RESULT.into(), images: Vec::new(), is_error: true };
             };
             let (images, others): (Vec<_>, Vec<_>) = result.media.iter().partition(is_sent);
-            let notes = others.iter().map(|media| format!("[The user was shown a file of type {}]", media.mime_type));
-            let lines = Vec::from_iter([result.text.clone()].into_iter().filter(|text| !text.trim().is_empty()).chain(notes));
+            let notes =
+                others.iter().map(|media| format!("[The user was shown a file of type {}]", media.mime_type));
+            let lines = Vec::from_iter(
+                [result.text.clone()].into_iter().filter(|text| !text.trim().is_empty()).chain(notes),
+            );
             let text = if lines.is_empty() { "(no text)".into() } else { lines.join("\n") };
             Answer { call, text, images, is_error: result.is_error }
         };
@@ -132,7 +138,8 @@ fn string(value: &Value) -> &str {
 
 /// An object without its fields that are null or empty.
 fn compact(mut object: Value) -> Value {
-    let is_empty = |value: &Value| value.is_null() || *value == "" || *value == json!([]) || *value == json!({});
+    let is_empty =
+        |value: &Value| value.is_null() || *value == "" || *value == json!([]) || *value == json!({});
     object.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !is_empty(value)));
     object
 }
@@ -152,8 +159,9 @@ fn no_stream_however_odd_makes_a_reader_panic() {
         }
     }
     let (mut random, words) = (fastrand::Rng::with_seed(8), Vec::from_iter(WORDS.split_whitespace()));
-    let mut drafts = [Protocol::Openai, Protocol::Responses, Protocol::Anthropic, Protocol::Gemini, Protocol::Ollama]
-        .map(|protocol| (wire(protocol).read, Draft::default()));
+    let mut drafts =
+        [Protocol::Openai, Protocol::Responses, Protocol::Anthropic, Protocol::Gemini, Protocol::Ollama]
+            .map(|protocol| (wire(protocol).read, Draft::default()));
     for _ in 0..3000 {
         let event = value(&mut random, &words, 3);
         drafts.iter_mut().for_each(|(read, draft)| read(&event, draft));

@@ -51,6 +51,10 @@ pub fn read(event: &Value, draft: &mut Draft) {
     }
     draft.count(event["prompt_eval_count"].as_u64(), event["eval_count"].as_u64());
     if event["done"] == true {
-        draft.ending = Some(if event["done_reason"] == "length" { ChatEnding::TokenLimit } else { ChatEnding::Complete });
+        draft.ending = Some(if event["done_reason"] == "length" {
+            ChatEnding::TokenLimit
+        } else {
+            ChatEnding::Complete
+        });
     }
 }

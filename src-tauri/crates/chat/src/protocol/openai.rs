@@ -23,7 +23,8 @@ pub fn request(request: &Request) -> (String, Value) {
         let mut reply = json!({"role": "assistant", "content": message.text});
         if !answers.is_empty() {
             reply["tool_calls"] = Value::from_iter(answers.iter().map(|answer| {
-                let function = json!({"name": answer.call.name, "arguments": json!(arguments(answer.call)).to_string()});
+                let function =
+                    json!({"name": answer.call.name, "arguments": json!(arguments(answer.call)).to_string()});
                 json!({"id": answer.call.id, "type": "function", "function": function})
             }));
             // A thinking model goes on from the thoughts that led to its calls.
@@ -32,10 +33,16 @@ pub fn request(request: &Request) -> (String, Value) {
             }
         }
         messages.push(reply);
-        messages.extend(answers.iter().map(|answer| json!({"role": "tool", "tool_call_id": answer.call.id, "content": answer.text})));
+        messages.extend(
+            answers.iter().map(
+                |answer| json!({"role": "tool", "tool_call_id": answer.call.id, "content": answer.text}),
+            ),
+        );
         // A tool's message takes text only.
         let images = answers.iter().flat_map(|answer| &answer.images);
-        let images = Vec::from_iter(images.map(|image| json!({"type": "image_url", "image_url": {"url": data_url(image)}})));
+        let images = Vec::from_iter(
+            images.map(|image| json!({"type": "image_url", "image_url": {"url": data_url(image)}})),
+        );
         messages.extend((!images.is_empty()).then(|| json!({"role": "user", "content": images})));
     }
     let parameters = request.parameters;
@@ -65,7 +72,8 @@ pub fn read(event: &Value, draft: &mut Draft) {
     }
     draft.message.text.extend([string(&delta["content"]), string(&delta["refusal"])]);
     for piece in items(&delta["tool_calls"]) {
-        let (slot, id, function) = (piece["index"].as_u64().unwrap_or_default(), string(&piece["id"]), &piece["function"]);
+        let (slot, id, function) =
+            (piece["index"].as_u64().unwrap_or_default(), string(&piece["id"]), &piece["function"]);
         // Some servers give every call the index 0, or none.
         let is_new = |known: &str| !id.is_empty() && id != known && !string(&function["name"]).is_empty();
         match draft.call_in(&slot.into()).filter(|call| !is_new(&call.id)) {

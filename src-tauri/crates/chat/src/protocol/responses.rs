@@ -7,7 +7,8 @@ use super::{Answer, Request, Said, arguments, compact, data_url, string};
 use crate::draft::{Draft, text};
 
 fn output(answer: &Answer) -> Value {
-    let images = answer.images.iter().map(|image| json!({"type": "input_image", "image_url": data_url(image)}));
+    let images =
+        answer.images.iter().map(|image| json!({"type": "input_image", "image_url": data_url(image)}));
     let output = match answer.images.is_empty() {
         true => json!(answer.text),
         false => [json!({"type": "input_text", "text": answer.text})].into_iter().chain(images).collect(),
@@ -25,7 +26,10 @@ pub fn request(request: &Request) -> (String, Value) {
                 match own {
                     Some(items) => input.extend_from_slice(items),
                     None => {
-                        input.extend((!message.text.is_empty()).then(|| json!({"role": "assistant", "content": message.text})));
+                        input.extend(
+                            (!message.text.is_empty())
+                                .then(|| json!({"role": "assistant", "content": message.text})),
+                        );
                         input.extend(answers.iter().map(|Answer { call, .. }| {
                             json!({"type": "function_call", "call_id": call.id, "name": call.name, "arguments": json!(arguments(call)).to_string()})
                         }));
@@ -58,11 +62,17 @@ pub fn read(event: &Value, draft: &mut Draft) {
     let (delta, item, response) = (string(&event["delta"]), &event["item"], &event["response"]);
     match string(&event["type"]) {
         "response.output_text.delta" | "response.refusal.delta" => draft.message.text += delta,
-        "response.reasoning_summary_text.delta" | "response.reasoning_text.delta" => draft.message.thoughts += delta,
-        "response.reasoning_summary_part.added" if !draft.message.thoughts.is_empty() => draft.message.thoughts += "\n\n",
+        "response.reasoning_summary_text.delta" | "response.reasoning_text.delta" => {
+            draft.message.thoughts += delta
+        }
+        "response.reasoning_summary_part.added" if !draft.message.thoughts.is_empty() => {
+            draft.message.thoughts += "\n\n"
+        }
         "response.output_item.done" => {
             match string(&item["type"]) {
-                "function_call" => _ = draft.begin_call(None, &item["call_id"], &item["name"], &item["arguments"]),
+                "function_call" => {
+                    _ = draft.begin_call(None, &item["call_id"], &item["name"], &item["arguments"])
+                }
                 "web_search_call" => draft.add_native("web_search", &item["action"], text(&item["status"])),
                 // Without its content it would name an item that was never stored.
                 "reasoning" if !item["encrypted_content"].is_string() => return,
@@ -71,7 +81,10 @@ pub fn read(event: &Value, draft: &mut Draft) {
             draft.content.push(item.clone());
         }
         "response.completed" | "response.incomplete" => {
-            draft.count(response["usage"]["input_tokens"].as_u64(), response["usage"]["output_tokens"].as_u64());
+            draft.count(
+                response["usage"]["input_tokens"].as_u64(),
+                response["usage"]["output_tokens"].as_u64(),
+            );
             draft.ending = Some(match string(&response["incomplete_details"]["reason"]) {
                 "" => ChatEnding::Complete,
                 "content_filter" => ChatEnding::Refused,

@@ -555,8 +555,71 @@ impl Handler for Session {
         self.summarize(&request, stats::dashboard)
     }
 
+    async fn list_providers(&self, _: NoParams) -> Result<Vec<ChatProvider>> {
+        Ok(self.member.engine.providers().await)
+    }
+
+    async fn add_provider(&self, provider: NewProvider) -> Result<()> {
+        block_in_place(|| self.member.engine.add_provider(provider))
+    }
+
+    async fn list_models(&self, ProviderName { provider }: ProviderName) -> Result<Vec<String>> {
+        self.member.engine.provider(&provider).await?.models().await
+    }
+
+    async fn context_window(&self, ChatModel { provider, model }: ChatModel) -> Result<Option<u64>> {
+        let engine = &self.member.engine;
+        Ok(engine.model_facts(&engine.provider(&provider).await?, &model).await.window)
+    }
+
+    async fn chat_offer(&self, settings: ChatSettings) -> Result<ChatOffer> {
+        Ok(self.quiet_run().chat_offer(&settings).await)
+    }
+
+    async fn list_chats(&self, ChatQuery { search }: ChatQuery) -> Result<Vec<ChatRow>> {
+        block_in_place(|| self.member.engine.store()?.chats(&search))
+    }
+
+    async fn create_chat(&self, settings: ChatSettings) -> Result<Chat> {
+        block_in_place(|| self.member.engine.create_chat(&settings))
+    }
+
+    async fn read_chat(&self, ChatId { id }: ChatId) -> Result<Chat> {
+        block_in_place(|| self.member.engine.read_chat(id))
+    }
+
+    async fn edit_chat(&self, edit: ChatEdit) -> Result<()> {
+        block_in_place(|| self.member.engine.edit_chat(edit))
+    }
+
+    async fn delete_chat(&self, ChatId { id }: ChatId) -> Result<()> {
+        block_in_place(|| self.member.engine.delete_chat(id))
+    }
+
+    async fn send_chat(&self, turn: ChatTurn) -> Result<()> {
+        let (on_run_event, own_events) = (self.follower(format!("chat-{}", turn.id)), self.progress.clone());
+        crate::chat::Asker { member: &self.member, seat: &self.chat_seat, on_run_event, own_events }
+            .send(turn)
+            .await
+    }
+
+    async fn stop_chat(&self, ChatId { id }: ChatId) -> Result<()> {
+        self.member.engine.stop_chat(id);
+        Ok(())
+    }
+
+    async fn voice_status(&self, _: NoParams) -> Result<VoiceStatus> {
+        Ok(block_in_place(|| self.member.engine.voice_status()))
+    }
+
+    async fn fetch_voice(&self, _: NoParams) -> Result<()> {
+        self.member.engine.fetch_voice();
+        Ok(())
+    }
+
     async fn export(&self, what: Export) -> Result<ExportFile> {
         match what {
+            Export::Chat { id } => block_in_place(|| self.member.engine.export_chat(id)),
             Export::Stats { period, tool } => Ok(ExportFile {
                 name: format!("pegboard-{}.html", jiff::ZonedDateTime::now().date()),
                 text: self.summarize(&StatsRequest { period, tool }, stats::report)?,

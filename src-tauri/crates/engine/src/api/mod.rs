@@ -23,7 +23,8 @@ use tokio_util::sync::CancellationToken;
 use crate::client::Membership;
 
 /// These feed the user's own editors, where a masked secret would be saved over the real one.
-const UNMASKED_COMMANDS: [&str; 7] = [
+const UNMASKED_COMMANDS: [&str; 8] = [
+    "read_chat",
     "read_entry",
     "read_config_files",
     "read_server",
@@ -41,6 +42,7 @@ pub struct Session {
     progress: broadcast::Sender<EngineEvent>,
     /// The browser listener lasts as long as the session that asked for it.
     ui_address: OnceLock<Result<String>>,
+    chat_seat: Mutex<Option<Arc<crate::chat::Seat>>>,
 }
 
 impl Session {
@@ -51,6 +53,7 @@ impl Session {
             runs: Mutex::default(),
             progress: broadcast::Sender::new(256),
             ui_address: OnceLock::new(),
+            chat_seat: Mutex::default(),
         })
     }
 

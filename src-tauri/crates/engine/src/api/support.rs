@@ -98,6 +98,10 @@ impl Session {
 
     /// Its progress and its pauses go to this session, under this id.
     pub(super) fn followed_run(&self, id: String) -> Run {
+        Run::new(&self.member, self.follower(id))
+    }
+
+    pub(super) fn follower(&self, id: String) -> crate::run::EventSink {
         let events = self.progress.clone();
         let on_event = move |event: RunEvent| {
             let event = match event {
@@ -114,7 +118,7 @@ impl Session {
             };
             events.send(event).ok();
         };
-        Run::new(&self.member, Arc::new(on_event))
+        Arc::new(on_event)
     }
 
     /// For work of our own, which is neither followed nor recorded.

@@ -54,6 +54,8 @@ impl Run {
                 .allowed_dirs
                 .clone()?
                 .iter()
+                // A chat reaches its own folder alone.
+                .filter(|_| self.client.selection.lock().is_none())
                 .map(|folder| resolve_path(folder, &snapshot.folder))
                 .collect(),
             private: private.chain(config_files).collect(),

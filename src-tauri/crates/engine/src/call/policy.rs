@@ -44,13 +44,21 @@ pub struct Gate<'a> {
     pub client: &'a Client,
     /// Its name, and its rules. One that the config no longer has allows nothing.
     pub profile: Option<(String, Option<&'a Profile>)>,
+    pub selection: Option<Arc<crate::chat::Selection>>,
 }
 
 impl Engine {
     pub(crate) fn gate<'a>(&'a self, snapshot: &'a Snapshot, client: &'a Client) -> Gate<'a> {
         let config = snapshot.config();
         let profile = client.profile(config).map(|name| (config.profiles.get(&name), name));
-        Gate { engine: self, snapshot, client, profile: profile.map(|(rules, name)| (name, rules)) }
+        let selection = client.selection.lock().clone();
+        Gate {
+            engine: self,
+            snapshot,
+            client,
+            selection,
+            profile: profile.map(|(rules, name)| (name, rules)),
+        }
     }
 }
 
@@ -92,7 +100,8 @@ impl Gate<'_> {
         let changed = || {
             is_blocked().then(|| "its definition has changed, and the user has not accepted that in Pegboard or with `pegboard tool accept`".into())
         };
-        self.snapshot.refusal(tool).or_else(of_profile).or_else(changed)
+        let of_chat = || self.selection.as_ref()?.refusal(self.snapshot, tool);
+        self.snapshot.refusal(tool).or_else(of_profile).or_else(changed).or_else(of_chat)
     }
 
     /// A server's resources and prompts count as two more tools, `<server>:resources` and `<server>:prompts`.
@@ -102,7 +111,9 @@ impl Gate<'_> {
         let offer = Tool::named(format!("{name}.{kind}"), ids);
         let denied = self.snapshot.first_match(&offer, &self.snapshot.config().policy.deny);
         let denied = denied.map(|rule| format!("it matches `{rule}` in policy.deny"));
-        denied.or_else(|| self.profile_refusal(|rules| self.snapshot.first_match(&offer, rules), true))
+        denied
+            .or_else(|| self.profile_refusal(|rules| self.snapshot.first_match(&offer, rules), true))
+            .or_else(|| self.selection.as_ref()?.refusal(self.snapshot, &offer))
     }
 
     pub fn is_in_profile(&self, tool: &Tool) -> bool {
@@ -165,6 +176,7 @@ impl Gate<'_> {
             !is_denied && rules.allow.as_ref().is_none_or(|allow| allow.iter().any(names_it))
         };
         self.client.can_see(self.snapshot, pack)
+            && self.selection.as_ref().is_none_or(|selection| selection.shows(self.snapshot, pack))
             && self.profile.as_ref().is_none_or(|(_, rules)| match &pack.tools().all[..] {
                 [] => rules.is_some_and(by_name),
                 tools => {
@@ -180,7 +192,8 @@ impl Gate<'_> {
     pub fn exposes(&self, pack: &Pack) -> bool {
         let has_allow_list =
             self.profile.as_ref().is_some_and(|(_, rules)| rules.is_some_and(|rules| rules.allow.is_some()));
-        pack.source.kind() != PackKind::BuiltIn || has_allow_list && !pack.is_ot()
+        pack.source.kind() != PackKind::BuiltIn
+            || (has_allow_list || self.selection.is_some()) && !pack.is_ot()
     }
 }
 

@@ -42,7 +42,7 @@ pub fn exposed<'s>(engine: &Engine, client: &Client, snapshot: &'s Snapshot) -> 
 }
 
 /// A server's tool goes by its original names, any other by its Python ones.
-fn public_tool_name(client: &Client, snapshot: &Snapshot, tool: &Tool) -> String {
+pub fn public_tool_name(client: &Client, snapshot: &Snapshot, tool: &Tool) -> String {
     match tool.name.split_once('.').filter(|_| !tool.source.starts_with("mcp:")) {
         Some((pack, name)) => public_name(client, snapshot, pack, name),
         None => public_name(client, snapshot, &tool.pack, &tool.definition.name),
@@ -111,7 +111,7 @@ fn mended(schema: &Value) -> Value {
     schema
 }
 
-fn listed(
+pub fn listed(
     name: String,
     ToolDefinition { description, input_schema, output_schema, annotations, extras, .. }: &ToolDefinition,
 ) -> Value {
@@ -138,7 +138,7 @@ impl Run {
     }
 
     /// Once every exposed pack has had time to list its tools.
-    async fn listed_snapshot(&self) -> Arc<Snapshot> {
+    pub async fn listed_snapshot(&self) -> Arc<Snapshot> {
         let snapshot = if self.client.exposure == Exposure::Direct {
             self.snapshot_for("").await
         } else {
@@ -179,7 +179,7 @@ impl Run {
         exposed_packs(&self.engine, &self.client, snapshot).into_iter().find_map(find)
     }
 
-    pub(super) async fn call_directly(
+    pub async fn call_directly(
         &self,
         name: &str,
         arguments: Map<String, Value>,

@@ -11,14 +11,17 @@ mod typed;
 
 use std::sync::Arc;
 
+pub use direct::{listed, public_tool_name};
 pub use exchange::Parked;
 pub use handler::AgentServer;
-pub use prompts::definition_text;
+pub use own::call as call_run;
+pub use prompts::{definition_text, instructions, run_tool};
 use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{RoleServer, ServiceExt};
 pub use seat::Seat;
 use tokio::io::{AsyncRead, AsyncWrite};
+pub use typed::tool_failure;
 
 use crate::client::Membership;
 

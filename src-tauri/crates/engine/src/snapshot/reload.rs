@@ -273,6 +273,8 @@ impl Engine {
     fn publish(&self, inputs: &mut Inputs) {
         let (old, loaded, folder) = (self.snapshot(), &inputs.loaded, self.paths.config_folder());
         *self.child_environment.write() = inputs.variables.environment();
+        let keys = loaded.config.chat.providers.values().filter_map(|provider| provider.api_key.as_deref());
+        self.redactor.learn(keys.filter(|key| !key.contains("${")));
         let login_read = inputs.variables.login_read;
         let mut launcher = Launcher {
             config: &loaded.config,

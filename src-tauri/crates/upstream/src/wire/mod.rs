@@ -1,7 +1,7 @@
 //! The three transports. Each sends what it is given, and hands what arrives to the inbox.
 
 pub mod decode;
-mod events;
+pub mod events;
 pub mod headers;
 mod sse;
 pub mod stdio;

@@ -1,0 +1,80 @@
+//! Which tools a chat has. The gate asks this for every call.
+
+use pegboard_api::{Capability, ChatSettings, PackKind};
+use pegboard_chat::Provider;
+
+use crate::registry::{Pack, Tool};
+use crate::snapshot::Snapshot;
+
+/// The built-in packs that capabilities stand for, and how a model uses each from `run`.
+pub const CAPABILITY_PACKS: [(Capability, &str, &str); 4] = [
+    (Capability::WebSearch, "web", "web.search(query=...) searches the web."),
+    (Capability::WebFetch, "webfetch", "webfetch.fetch(url=...) reads a page."),
+    (
+        Capability::Memory,
+        "mem",
+        "The mem pack is a notebook that lasts between chats: mem.search(query=...), mem.write(topic=..., content=...).",
+    ),
+    (
+        Capability::Filesystem,
+        "file",
+        "The file pack reads and writes this chat's folder: file.list(), file.read(path=...).",
+    ),
+];
+
+pub struct Selection {
+    /// Globs; without them, every tool.
+    chosen: Option<Vec<String>>,
+    /// Those that Pegboard's own packs provide.
+    pub capabilities: Vec<Capability>,
+}
+
+/// `ot` and the capabilities' packs are not among the tools to choose.
+pub fn is_choosable(tool: &Tool) -> bool {
+    capability_of(tool).is_none() && !tool.name.starts_with("ot.")
+}
+
+fn capability_of(tool: &Tool) -> Option<Capability> {
+    CAPABILITY_PACKS
+        .iter()
+        .find(|(_, pack, _)| tool.source == "local" && tool.pack == *pack)
+        .map(|(capability, ..)| *capability)
+}
+
+impl Selection {
+    pub fn new(settings: &ChatSettings, provider: Option<&Provider>, snapshot: &Snapshot) -> Self {
+        // As for an agent without `run`, the built-in packs would only fill the context.
+        let attached = snapshot.registry.packs.iter().filter(|pack| pack.source.kind() != PackKind::BuiltIn);
+        let by_default =
+            || settings.is_direct.then(|| attached.map(|pack| format!("{}.*", pack.call_as)).collect());
+        let is_ours =
+            |capability: &Capability| !provider.is_some_and(|provider| provider.has_native(*capability));
+        Self {
+            chosen: settings.tools.clone().or_else(by_default),
+            capabilities: settings.capabilities.iter().copied().filter(is_ours).collect(),
+        }
+    }
+
+    pub fn refusal(&self, snapshot: &Snapshot, tool: &Tool) -> Option<String> {
+        if let Some(capability) = capability_of(tool) {
+            return (!self.capabilities.contains(&capability)).then(|| {
+                format!("this chat does not use it for the capability {}", serde_json::json!(capability))
+            });
+        }
+        let is_left_out =
+            self.chosen.as_ref().is_some_and(|chosen| snapshot.first_match(tool, chosen).is_none());
+        (is_left_out && is_choosable(tool)).then(|| "it is not among this chat's tools".into())
+    }
+
+    /// A pack whose tools are not known is judged by its name.
+    pub fn shows(&self, snapshot: &Snapshot, pack: &Pack) -> bool {
+        let names_it = |rule: &String| {
+            rule.starts_with('*')
+                || rule.split(['.', ':']).next().is_some_and(|start| pack.names().any(|name| name == start))
+        };
+        match &pack.tools().all[..] {
+            [] => self.chosen.as_ref().is_none_or(|chosen| chosen.iter().any(names_it)),
+            tools => tools.iter().any(|tool| self.refusal(snapshot, tool).is_none()),
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! From a user's message to a running turn.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use pegboard_api::{Capability, ChatMessage, ChatResult, ChatSettings, ChatTurn, EngineEvent, Error, Result};
+use pegboard_chat::{Host, ModelFacts, Provider, Step, Summary, ToolSpec, Turn};
+use pegboard_config::variables::resolve_path;
+use pegboard_ipc::{Exposure, Role};
+use serde_json::{Map, Value};
+use tokio::sync::{broadcast, mpsc};
+use tokio::task::block_in_place;
+use tokio_util::sync::CancellationToken;
+
+use super::live::Pen;
+use super::{Selection, one_line};
+use crate::client::{Folders, Membership};
+use crate::run::{EventSink, Run};
+
+const MAX_TEXT_BYTES: usize = 4 << 20;
+const MAX_MESSAGES: usize = 10_000;
+const TITLE_BYTES: usize = 60;
+
+/// A chat's place as a client. It lasts between turns, so that its own copies of servers and its summary do.
+pub struct Seat {
+    key: (i64, Option<PathBuf>, bool),
+    member: Membership,
+    summary: Mutex<Option<Summary>>,
+}
+
+/// The window or terminal that asks for a reply.
+pub struct Asker<'a> {
+    pub member: &'a Membership,
+    /// Of the chat that it wrote in last.
+    pub seat: &'a Mutex<Option<Arc<Seat>>>,
+    pub on_run_event: EventSink,
+    pub own_events: broadcast::Sender<EngineEvent>,
+}
+
+struct Replier {
+    pen: Pen,
+    seat: Arc<Seat>,
+    settings: ChatSettings,
+    on_run_event: EventSink,
+    speech: Option<mpsc::UnboundedSender<String>>,
+    stop: CancellationToken,
+}
+
+impl Asker<'_> {
+    fn seat_for(&self, id: i64, settings: &ChatSettings) -> Result<Arc<Seat>> {
+        let Membership { engine, client } = self.member;
+        let folder = settings
+            .folder
+            .as_deref()
+            .map(|folder| resolve_path(folder.trim(), engine.paths.config_folder()));
+        if let Some(folder) = folder.as_ref().filter(|folder| !folder.is_dir()) {
+            return Err(Error::not_found(format!("The chat's folder {} does not exist", folder.display()))
+                .hint("Choose another, or none."));
+        }
+        let (key, mut held) = ((id, folder.clone(), settings.is_direct), self.seat.lock());
+        if let Some(seat) = held.as_ref().filter(|seat| seat.key == key) {
+            return Ok(seat.clone());
+        }
+        let exposure = if settings.is_direct { Exposure::Direct } else { Exposure::Run };
+        let member = engine.admit(
+            Role::Agent,
+            Folders { stated: folder, working: None },
+            exposure,
+            client.chosen_profile.lock().clone(),
+        );
+        engine.rename(&member.client, "chat");
+        Ok(held.insert(Arc::new(Seat { key, member, summary: Mutex::default() })).clone())
+    }
+
+    pub async fn send(self, ChatTurn { id, text, keep }: ChatTurn) -> Result<()> {
+        let (engine, stop) = (&self.member.engine, self.member.client.gone.child_token());
+        match &text {
+            Some(text) if text.trim().is_empty() => return Err(Error::invalid("The message is empty")),
+            Some(text) if text.len() > MAX_TEXT_BYTES => {
+                return Err(Error::limit("The message is over the limit of 4 MB"));
+            }
+            _ => {}
+        }
+        let pen = Pen::take(engine, id, stop.clone())?;
+        let (chat, unseen) = block_in_place(|| engine.store()?.chat(id))?;
+        let (settings, provider) = (chat.settings.clone(), engine.provider(&chat.settings.provider).await?);
+        if settings.model.trim().is_empty() {
+            return Err(Error::invalid("The chat has no model").hint("Choose one."));
+        }
+        let step =
+            |(message, unseen)| Step { message, unseen: serde_json::from_value(unseen).unwrap_or_default() };
+        let mut history =
+            Vec::from_iter(chat.messages.into_iter().zip(unseen).take(keep.unwrap_or(usize::MAX)).map(step));
+        if history.len() >= MAX_MESSAGES {
+            return Err(
+                Error::limit("The chat has reached its limit of 10,000 messages").hint("Start a new one.")
+            );
+        }
+        let seat = self.seat_for(id, &settings)?;
+        let has = |capability| settings.capabilities.contains(&capability);
+        seat.summary
+            .lock()
+            .take_if(|summary| summary.covered >= history.len() || !has(Capability::Summarize));
+        if let Some(text) = text {
+            let title = chat.title.is_empty().then(|| one_line(&text, TITLE_BYTES));
+            let step = Step {
+                message: ChatMessage { is_user: true, text, ..ChatMessage::default() },
+                ..Step::default()
+            };
+            pen.save(history.len(), &step)?;
+            history.push(step);
+            block_in_place(|| engine.store()?.edit_chat(id, title.as_deref(), None))?;
+            engine.announce(EngineEvent::ChatsChanged);
+        } else if history.last().is_none_or(|last| !last.message.is_user && last.message.calls.is_empty()) {
+            return Err(Error::invalid("There is nothing to answer").hint("Send a message."));
+        }
+        let is_spoken = has(Capability::Speak) && self.member.client.role == Role::Window;
+        let speech = is_spoken.then(|| engine.speak(id, self.own_events, stop.clone())).flatten();
+        let replier = Replier { pen, seat, settings, on_run_event: self.on_run_event, speech, stop };
+        engine.runs.spawn(replier.reply(provider, history));
+        Ok(())
+    }
+}
+
+impl Replier {
+    fn run(&self) -> Run {
+        Run::new(&self.seat.member, self.on_run_event.clone())
+    }
+
+    async fn reply(mut self, provider: Provider, history: Vec<Step>) {
+        let (engine, settings) = (&self.pen.engine, &self.settings);
+        let selection = Arc::new(Selection::new(settings, Some(&provider), &engine.snapshot()));
+        *self.seat.member.client.selection.lock() = Some(selection.clone());
+        let facts = async {
+            let is_needed = provider.needs_facts() || settings.capabilities.contains(&Capability::Summarize);
+            if is_needed {
+                engine.model_facts(&provider, &settings.model).await
+            } else {
+                ModelFacts::default()
+            }
+        };
+        let preparing =
+            async { futures::future::join(self.run().chat_tools(settings, &selection), facts).await };
+        let ((tools, advice), facts) = self.stop.run_until_cancelled(preparing).await.unwrap_or_default();
+        let system = format!("{}\n\n{advice}", settings.system_prompt).trim().to_owned();
+        let max_steps = engine.snapshot().config().chat.max_steps;
+        let turn = Turn {
+            host: &self,
+            provider: &provider,
+            settings,
+            facts,
+            system,
+            tools,
+            max_steps,
+            stop: &self.stop,
+        };
+        let mut summary = self.seat.summary.lock().take();
+        let outcome = turn.run(history, &mut summary).await;
+        *self.seat.summary.lock() = summary;
+        self.pen.failure = outcome.err().map(|error| error.to_string());
+    }
+}
+
+impl Host for Replier {
+    fn save(&self, position: usize, step: &Step) -> Result<()> {
+        // A step's last sentence need not end in a space.
+        self.speech.as_ref().map(|speech| speech.send("\n".into()));
+        self.pen.save(position, step)
+    }
+
+    fn streamed(&self, thoughts: &str, text: &str) {
+        self.speech.as_ref().map(|speech| speech.send(text.into()));
+        self.pen.streamed(thoughts, text);
+    }
+
+    fn set_status(&self, status: Option<String>) {
+        self.pen.set_status(status);
+    }
+
+    async fn call(&self, tool: &ToolSpec, arguments: Map<String, Value>) -> ChatResult {
+        let (run, is_direct, name, stop) =
+            (self.run(), self.settings.is_direct, tool.name.clone(), self.stop.clone());
+        // On a task of its own, a call that is stopped still ends in order and is recorded.
+        let call = tokio::spawn(async move { run.call_for_chat(is_direct, &name, arguments, &stop).await });
+        call.await.unwrap_or_else(|error| ChatResult {
+            text: error.to_string(),
+            media: Vec::new(),
+            is_error: true,
+        })
+    }
+
+    fn mask(&self, value: &mut Value) {
+        self.pen.engine.redactor.value(value);
+    }
+
+    fn estimate_tokens(&self, text: &str) -> u64 {
+        crate::stats::estimate_tokens(text).unsigned_abs()
+    }
+}
