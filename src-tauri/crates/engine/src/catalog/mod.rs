@@ -176,10 +176,9 @@ impl Run {
             });
             let profiles =
                 snapshot.config().profiles.iter().map(|(name, rules)| Some((name.clone(), Some(rules))));
-            let effective = [None]
-                .into_iter()
-                .chain(profiles)
-                .map(|profile| Gate { profile, ..gate }.view(&tools, |_, tool| json!({"id": tool.ids[0]})));
+            let effective = [None].into_iter().chain(profiles).map(|profile| {
+                Gate { profile, selection: None, ..gate }.view(&tools, |_, tool| json!({"id": tool.ids[0]}))
+            });
             json!({
                 "catalog": {
                     "catalogVersion": "1.0.0",
