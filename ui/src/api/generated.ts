@@ -112,6 +112,8 @@ export type CallSummary = { tool: string,
  */
 arguments: string, error: ErrorCode | null, duration_ms: number, };
 
+export type Capability = "web_search" | "web_fetch" | "memory" | "filesystem" | "summarize" | "speak";
+
 export type CatalogImport = { file: string, dry_run: boolean, };
 
 export type CatalogImported = { added: Array<string>, notes: Array<string>, };
@@ -128,6 +130,110 @@ svg: string, spots: Array<ChartSpot>, };
 export type ChartKey = { label: string, ink: string, };
 
 export type ChartSpot = { x: number, y: number, width: number, height: number, label: string, values: Array<string>, };
+
+export type Chat = { id: number, 
+/**
+ * Empty until the first message.
+ */
+title: string, settings: ChatSettings, messages: Array<ChatMessage>, is_replying: boolean, status: string | null, 
+/**
+ * Of the last `chat_updated` event that this includes.
+ */
+sequence: number, };
+
+export type ChatCall = { id: string, 
+/**
+ * As the model wrote it.
+ */
+name: string, 
+/**
+ * For people: `git.git_log`.
+ */
+tool: string, 
+/**
+ * As the model wrote them, which need not be JSON.
+ */
+arguments: string, result: ChatResult | null, 
+/**
+ * The provider carried it out itself.
+ */
+is_native: boolean, };
+
+export type ChatChange = { "kind": "saved", position: number, message: ChatMessage, } | { "kind": "streamed", thoughts: string, text: string, } | { "kind": "status", status: string | null, } | { "kind": "ended", error: string | null, };
+
+export type ChatEdit = { id: number, title: string | null, settings: ChatSettings | null, };
+
+export type ChatEnding = "complete" | "token_limit" | "refused" | "stopped" | "failed" | "step_limit";
+
+export type ChatId = { id: number, };
+
+export type ChatMessage = { is_user: boolean, created_at: number, model: string, thoughts: string, text: string, calls: Array<ChatCall>, 
+/**
+ * A step that has none is still being written, or was when Pegboard ended.
+ */
+ending: ChatEnding | null, error: string | null, 
+/**
+ * For the user, such as that a summary was sent.
+ */
+notice: string | null, 
+/**
+ * As the provider counts them.
+ */
+input_tokens: number | null, output_tokens: number | null, };
+
+export type ChatModel = { provider: string, model: string, };
+
+export type ChatOffer = { 
+/**
+ * Without those that belong to a capability.
+ */
+tools: Array<OfferedTool>, 
+/**
+ * `speak` is there only once piper is installed.
+ */
+capabilities: Array<OfferedCapability>, run_tokens: number, direct_tokens: number, };
+
+export type ChatParameters = { temperature: number | null, top_p: number | null, max_tokens: number | null, thinking: boolean | null, };
+
+export type ChatProvider = { name: string, 
+/**
+ * The variable or secret that sets up a built-in provider.
+ */
+variable: string | null, 
+/**
+ * Why it is not ready, and what to do.
+ */
+problem: string | null, };
+
+export type ChatQuery = { search: string, };
+
+export type ChatResult = { text: string, media: Array<Media>, is_error: boolean, };
+
+export type ChatRow = { id: number, title: string, model: string, updated_at: number, };
+
+export type ChatSettings = { provider: string, model: string, system_prompt: string, parameters: ChatParameters, 
+/**
+ * The model gets the selected tools themselves, in place of `run`.
+ */
+is_direct: boolean, 
+/**
+ * Python names, or globs such as `git.*`. Without a list, what an agent would get.
+ */
+tools: Array<string> | null, capabilities: Array<Capability>, 
+/**
+ * The project folder, and all that `filesystem` reaches.
+ */
+folder: string | null, };
+
+export type ChatTurn = { id: number, 
+/**
+ * Without it, the model answers the messages that are kept: a retry.
+ */
+text: string | null, 
+/**
+ * Messages past this many are dropped, for an edit or a retry.
+ */
+keep: number | null, };
 
 export type ClientChange = { file: string, 
 /**
@@ -193,7 +299,7 @@ export type Diagnostic = { severity: Severity, file: string, line: number | null
 
 export type Edit<T> = { before: T | null, after: T | null, };
 
-export type EngineEvent = { "type": "servers_changed" } | { "type": "config_changed" } | { "type": "clients_changed" } | { "type": "server_logged", name: string, } | { "type": "questions_changed" } | { "type": "approvals_changed" } | { "type": "run_paused", run_id: string, approval: number, } | { "type": "history_changed" } | { "type": "results_changed" } | { "type": "search_changed" } | { "type": "run_progress", run_id: string, tool: string, progress: number, total: number | null, message: string | null, } | { "type": "resync" };
+export type EngineEvent = { "type": "servers_changed" } | { "type": "config_changed" } | { "type": "clients_changed" } | { "type": "server_logged", name: string, } | { "type": "questions_changed" } | { "type": "approvals_changed" } | { "type": "run_paused", run_id: string, approval: number, } | { "type": "history_changed" } | { "type": "results_changed" } | { "type": "search_changed" } | { "type": "run_progress", run_id: string, tool: string, progress: number, total: number | null, message: string | null, } | { "type": "chats_changed" } | { "type": "chat_updated", id: number, sequence: number, change: ChatChange, } | { "type": "chat_spoke", id: number, sample_rate: number, samples: string, } | { "type": "voice_changed" } | { "type": "resync" };
 
 export type EngineHost = "app" | "headless";
 
@@ -231,7 +337,7 @@ flags: Array<[string, JsonValue]>, body: JsonValue | null, dry_run: boolean, };
 
 export type Execution = { json: string, default_fields: Array<string>, };
 
-export type Export = { "type": "stats", period: string, tool: string, } | { "type": "result", handle: string, };
+export type Export = { "type": "stats", period: string, tool: string, } | { "type": "result", handle: string, } | { "type": "chat", id: number, };
 
 export type ExportFile = { name: string, text: string, };
 
@@ -343,9 +449,19 @@ export type Need = { kind: NeedKind, name: string, link: string, };
 
 export type NeedKind = "key" | "program";
 
+export type NewProvider = { name: string, base_url: string, api_key: string | null, };
+
 export type NewServer = { name: string, command: string | null, args: Array<string>, env: { [key in string]: string }, url: string | null, headers: { [key in string]: string }, };
 
 export type NoParams = Record<symbol, never>;
+
+export type OfferedCapability = { capability: Capability, is_native: boolean, 
+/**
+ * Why it would do nothing now.
+ */
+problem: string | null, };
+
+export type OfferedTool = { name: string, summary: string, tokens: number, is_selected: boolean, };
 
 export type PackKind = "built_in" | "server" | "python" | "service";
 
@@ -416,6 +532,8 @@ export type ProfileName = { name: string | null, };
 export type Profiles = { names: Array<string>, default: string | null, blocks_changed_tools: boolean, };
 
 export type PromptRequest = { server: string, name: string, arguments: { [key in string]: string }, };
+
+export type ProviderName = { provider: string, };
 
 export type Question = { id: number, server: string, 
 /**
@@ -753,6 +871,16 @@ pack: string, description: string, signature: string, parameters: Array<string>,
 
 export type UiAddress = { url: string, };
 
+export type VoiceStatus = { voice: string, is_present: boolean, 
+/**
+ * Set during a download.
+ */
+fetched_bytes: number | null, size_bytes: number | null, 
+/**
+ * Why the last download or reading failed.
+ */
+problem: string | null, };
+
 export type WorkflowView = { id: string, summary: string, inputs: JsonValue, steps: Array<string>, };
 
 export interface Commands {
@@ -833,6 +961,20 @@ export interface Commands {
   find_lines: { params: FindRequest; result: FoundLines };
   pin_result: { params: ResultPin; result: null };
   delete_result: { params: ResultHandle; result: null };
+  list_providers: { params: NoParams; result: Array<ChatProvider> };
+  add_provider: { params: NewProvider; result: null };
+  list_models: { params: ProviderName; result: Array<string> };
+  context_window: { params: ChatModel; result: number | null };
+  chat_offer: { params: ChatSettings; result: ChatOffer };
+  list_chats: { params: ChatQuery; result: Array<ChatRow> };
+  create_chat: { params: ChatSettings; result: Chat };
+  read_chat: { params: ChatId; result: Chat };
+  edit_chat: { params: ChatEdit; result: null };
+  delete_chat: { params: ChatId; result: null };
+  send_chat: { params: ChatTurn; result: null };
+  stop_chat: { params: ChatId; result: null };
+  voice_status: { params: NoParams; result: VoiceStatus };
+  fetch_voice: { params: NoParams; result: null };
   stats: { params: StatsRequest; result: JsonValue };
   stats_html: { params: StatsRequest; result: string };
   dashboard: { params: StatsRequest; result: Dashboard };
@@ -845,6 +987,7 @@ export interface DesktopCommands {
   switch_config: { params: ConfigPath; result: null };
   choose_config: { params: NoParams; result: boolean };
   choose_document: { params: NoParams; result: string | null };
+  choose_folder: { params: NoParams; result: string | null };
   open_link: { params: Link; result: null };
   starts_at_login: { params: NoParams; result: boolean };
   set_start_at_login: { params: Switch; result: null };
