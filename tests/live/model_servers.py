@@ -78,7 +78,9 @@ def ollama(home: Home, takes_tools: bool = False) -> ModelServer:
     home.env |= {"OLLAMA_HOST": server.address, "OLLAMA_CONTEXT_LENGTH": str(WINDOW), "OLLAMA_NO_CLOUD": "1"}
     start(home, server, "/api/version", program, "serve")
     template = f'TEMPLATE """{(TEMPLATES / "ollama.gotmpl").read_text()}"""\n' if takes_tools else ""
-    recipe = home.write("Modelfile", f"FROM {GGUF}\nPARAMETER num_thread {THREADS}\n{template}")
+    # Ollama's default penalty would keep the model from copying an example.
+    parameters = f"PARAMETER num_thread {THREADS}\nPARAMETER repeat_penalty 1\n"
+    recipe = home.write("Modelfile", f"FROM {GGUF}\n{parameters}{template}")
     done = subprocess.run([program, "create", MODEL, "--file", recipe], env=home.env, capture_output=True)
     assert done.returncode == 0, done.stderr
     return server

@@ -15,7 +15,7 @@ PEOPLE = ["sister", "neighbour", "teacher", "cousin", "doctor"]
 
 def diary():
     for place, person in zip(itertools.cycle(PLACES), itertools.cycle(PEOPLE)):
-        yield f"Today I walked to the {place} with my {person}, and we talked about the weather. Was that wise?"
+        yield f"Today I walked to the {place} with my {person}, and we talked about the weather. And you?"
 
 
 def tokens(llama, messages):
