@@ -14,7 +14,7 @@ export default defineConfig({
     // The CSP refuses fonts in data: URLs.
     assetsInlineLimit: 0,
     // The bundle is read from the local binary, so splitting it would gain nothing.
-    chunkSizeWarningLimit: 1200,
+    chunkSizeWarningLimit: 1400,
   },
   test: {
     projects: [

@@ -94,6 +94,7 @@ const REGISTRY: Command[] = [
   "list_services",
   "list_tool_changes",
   "preview_profile",
+  "chat_offer",
 ];
 
 const STALE_AFTER: Record<Exclude<EngineEvent["type"], "resync">, Command[]> = {
@@ -114,6 +115,10 @@ const STALE_AFTER: Record<Exclude<EngineEvent["type"], "resync">, Command[]> = {
     "read_entry",
     "list_profiles",
     "list_sessions",
+    "list_providers",
+    "list_models",
+    "context_window",
+    "voice_status",
   ],
   // An agent's overrides leave with it.
   clients_changed: ["status", "list_servers", "list_configs", "list_clients", "list_sessions"],
@@ -122,10 +127,14 @@ const STALE_AFTER: Record<Exclude<EngineEvent["type"], "resync">, Command[]> = {
   search_changed: ["model_status", "search_tools"],
   questions_changed: ["list_questions"],
   approvals_changed: ["list_approvals"],
+  chats_changed: ["list_chats", "read_chat"],
+  voice_changed: ["voice_status"],
   // The views that show these listen for themselves.
   server_logged: [],
   run_progress: [],
   run_paused: [],
+  chat_updated: [],
+  chat_spoke: [],
 };
 
 onEngineEvent(async (event) => {

@@ -1,6 +1,7 @@
 import {
   Activity,
   ArrowDownToLine,
+  ArrowUp,
   AtSign,
   Blocks,
   Braces,
@@ -20,6 +21,7 @@ import {
   KeyRound,
   ListFilter,
   type LucideIcon,
+  MessageSquare,
   Monitor,
   Moon,
   Pencil,
@@ -42,6 +44,7 @@ import {
   Sun,
   Trash2,
   Undo2,
+  VolumeX,
 } from "lucide-react";
 
 export interface Action {
@@ -70,6 +73,14 @@ const TABLE = {
   "console.history": { title: "Show the history", short: "History", icon: History, keys: ["Mod+Shift+H"] },
   "code.open": { title: "Open in Console", icon: SquareTerminal },
   "tool.copy": { title: "Copy as Python", icon: Copy },
+
+  "chat.send": { title: "Send the message", short: "Send", icon: ArrowUp, keys: ["Mod+Enter"] },
+  "chat.stop": { title: "Stop the reply", short: "Stop", icon: Square, keys: ["Escape"] },
+  "chat.silence": { title: "Stop reading aloud", icon: VolumeX },
+  "chat.retry": { title: "Retry the reply", short: "Retry", icon: RotateCw },
+  "chat.rename": { title: "Rename the chat", icon: Pencil },
+  "chat.export": { title: "Export as Markdown", icon: Download, keys: ["Mod+S"] },
+  "chat.delete": { title: "Delete the chat", icon: Trash2, isDestructive: true },
 
   "draft.save": { title: "Save changes", short: "Save", icon: Save, keys: ["Mod+S"] },
   "draft.discard": { title: "Discard changes", short: "Discard", icon: Undo2 },
@@ -100,6 +111,7 @@ const TABLE = {
 
   "view.packs": { title: "Go to Packs", short: "Packs", icon: Blocks, keys: ["Mod+1"] },
   "view.console": { title: "Go to Console", short: "Console", icon: SquareTerminal, keys: ["Mod+2"] },
+  "view.chat": { title: "Go to Chat", short: "Chat", icon: MessageSquare },
   "view.snippets": { title: "Go to Snippets", short: "Snippets", icon: Braces, keys: ["Mod+3"] },
   "view.aliases": { title: "Go to Aliases", short: "Aliases", icon: AtSign, keys: ["Mod+4"] },
   "view.servers": { title: "Go to Servers", short: "Servers", icon: Server, keys: ["Mod+5"] },
@@ -111,6 +123,7 @@ const TABLE = {
   "view.settings": { title: "Go to Settings", short: "Settings", icon: Settings, keys: ["Mod+9", "Mod+,"] },
   "view.start": { title: "Go to First start", short: "First start", icon: Flag },
 
+  "chat.new": { title: "New chat", icon: Plus },
   "snippet.new": { title: "New snippet", icon: Plus },
   "alias.new": { title: "New alias", icon: Plus },
   "pack.new": { title: "New Python pack", icon: Plus },

@@ -4,6 +4,7 @@ export type ViewId =
   | "start"
   | "packs"
   | "console"
+  | "chat"
   | "snippets"
   | "aliases"
   | "servers"

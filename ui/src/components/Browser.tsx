@@ -35,7 +35,7 @@ export function Browser(props: Props) {
   useActions({ "list.filter": () => input.current?.select() });
   useEffect(() => {
     // A new entry's form has the better claim.
-    if (!document.activeElement?.matches("input")) rows.current?.focus();
+    if (!document.activeElement?.matches("input, textarea")) rows.current?.focus();
   }, [rows]);
   useEffect(() => {
     // Saving, renaming or deleting an item takes away the control that had the focus.

@@ -3,7 +3,10 @@ import type { LucideIcon } from "lucide-react";
 import type { ComponentProps } from "react";
 
 export interface ButtonProps
-  extends Pick<ComponentProps<"button">, "onClick" | "disabled" | "title" | "type" | "aria-label"> {
+  extends Pick<
+    ComponentProps<"button">,
+    "onClick" | "disabled" | "title" | "type" | "aria-label" | "aria-expanded"
+  > {
   label: string;
   icon?: LucideIcon;
   /** `icon` shows the icon alone, with the label as its tooltip. */

@@ -1,6 +1,7 @@
 import { Progress } from "@base-ui/react/progress";
 
-export function Meter({ label, value, max }: { label: string; value: number; max: number }) {
+/** A `value` of null is work whose size is not known. */
+export function Meter({ label, value, max }: { label: string; value: number | null; max: number }) {
   return (
     <Progress.Root aria-label={label} value={value} max={max}>
       <Progress.Track className="meter">

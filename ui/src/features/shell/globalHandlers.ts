@@ -6,6 +6,7 @@ import { theme } from "../../lib/theme";
 import { showAuditLog } from "../activity/state";
 import { newAlias } from "../aliases/state";
 import { reviewChanges } from "../changes/state";
+import { newChat } from "../chat/state";
 import { isImporting } from "../import/state";
 import { newPythonPack } from "../packs/state";
 import { newProfile } from "../profiles/state";
@@ -18,6 +19,7 @@ import { VIEWS } from "./views";
 /** The actions that work in every view. */
 export const GLOBAL_HANDLERS: Handlers = {
   ...Object.fromEntries(VIEWS.map(({ id }) => [`view.${id}`, () => openView(id)])),
+  "chat.new": newChat,
   "snippet.new": () => newSnippet(),
   "alias.new": newAlias,
   "pack.new": newPythonPack,

@@ -4,6 +4,8 @@ import { ActivityView } from "../activity/ActivityView";
 import { WaitingBadge } from "../activity/WaitingBadge";
 import { AliasesView } from "../aliases/AliasesView";
 import { ChangesBadge } from "../changes/ChangesBadge";
+import { ChatView } from "../chat/ChatView";
+import { SpeechBadge } from "../chat/SpeechBadge";
 import { ConsoleView } from "../console/ConsoleView";
 import { PacksView } from "../packs/PacksView";
 import { ProfilesView } from "../profiles/ProfilesView";
@@ -32,6 +34,7 @@ export interface View {
 export const VIEWS: View[] = [
   { id: "packs", component: PacksView, group: "build", badge: ChangesBadge },
   { id: "console", component: ConsoleView, group: "build" },
+  { id: "chat", component: ChatView, group: "build", badge: SpeechBadge },
   { id: "snippets", component: SnippetsView, group: "build" },
   { id: "aliases", component: AliasesView, group: "build" },
   { id: "servers", component: ServersView, group: "attach", badge: ServersBadge },
