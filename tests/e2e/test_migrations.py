@@ -1,15 +1,18 @@
-"""A database of the previous format opens with everything in it."""
+"""A database of an earlier format opens with everything in it."""
 
 import contextlib
 import sqlite3
 
+import pytest
+
 from agent import Agent
+from chat_support import Provider, Window, configure, keep_on_loopback
 from helpers import audit, query
-from http_client import open_window
 from support.paths import ROOT
 
 MIGRATIONS = sorted((ROOT / "src-tauri/crates/store/migrations").glob("*.sql"))
-TABLES = ["runs", "run_texts", "calls", "call_totals", "run_totals", "results", "notes"]
+TABLES = {2: ["runs", "run_texts", "calls", "call_totals", "run_totals", "results", "notes"]}
+TABLES[3] = [*TABLES[2], "audit", "pins"]
 
 
 def rewrite_in_format(database, version):
@@ -23,31 +26,31 @@ def rewrite_in_format(database, version):
             old.executescript(migration.read_text())
         old.execute(f"PRAGMA user_version = {version}")
         old.execute("ATTACH ? AS newer", [str(newer)])
-        for table in TABLES:
+        for table in TABLES[version]:
             columns = ", ".join(row[1] for row in old.execute(f"PRAGMA main.table_info({table})"))
             assert old.execute(f"INSERT INTO main.{table} SELECT {columns} FROM newer.{table}").rowcount
 
 
-def test_format_2_keeps_its_history_results_and_notes(home):
-    home.configure(
-        servers={"probe": home.probe()}, profiles={"narrow": {}}, policy={"on_tool_change": "block"}
-    )
+@pytest.mark.parametrize("version", range(2, len(MIGRATIONS)))
+def test_an_earlier_format_keeps_all_that_it_had_and_takes_chats(home, version):
+    keep_on_loopback(home)
+    rules = {"profiles": {"narrow": {}}, "policy": {"on_tool_change": "block"}}
+    configure(home, {"local": Provider(home)}, servers={"probe": home.probe()}, **rules)
     agent = Agent(home, "editor")
     agent.text("mem.write(topic='garden', content='Water the ferns')")
     handle = agent.value("probe.repeat(text='line\\n', times=3000)")["handle"]
-    database = home.data_dir() / "pegboard.db"
+    database, events = home.data_dir() / "pegboard.db", audit(home)
     agent.close()
     home.cli("stop")
-    rewrite_in_format(database, 2)
+    rewrite_in_format(database, version)
 
-    assert audit(home) == []
+    assert audit(home) == (events if "audit" in TABLES[version] else [])
     assert query(database, "PRAGMA user_version") == [(len(MIGRATIONS),)]
-    _, window = open_window(home)
-    runs = window.command("list_runs", text="", client="editor", failed_only=False, offset=0, limit=10)[
-        "runs"
-    ]
-    called = [call["tool"] for run in runs for call in window.command("read_run", id=run["id"])["calls"]]
+    window = Window(home)
+    runs = window("list_runs", text="", client="editor", failed_only=False, offset=0, limit=10)["runs"]
+    called = [call["tool"] for run in runs for call in window("read_run", id=run["id"])["calls"]]
     assert called == ["probe.repeat", "mem.write"]
+    assert window.chat("local").send()["text"] == "Hello"
 
     agent = Agent(home)
     assert agent.text("ot.stats(tool='probe.')['total_calls']") == "1"
