@@ -11,7 +11,9 @@ from real_servers import five_servers
 from support.paths import ROOT
 
 PAGES = [ROOT / "docs" / name for name in ("run.md", "ot.md", "config.md", "profiles.md", "addresses.md")]
-PYTHON_PACKS, SECURITY = ROOT / "docs/python-packs.md", ROOT / "docs/security.md"
+PYTHON_PACKS, SECURITY, CHAT = (
+    ROOT / "docs" / name for name in ("python-packs.md", "security.md", "chat.md")
+)
 FENCE = r"^```{}\n((?:(?!```).*\n)*)```\n"
 # A `text` or `json` fence right after an example is its reply.
 EXAMPLE = re.compile(FENCE.format("(python|yaml)") + rf"(?:\s*{FENCE.format('(text|json)')})?", re.MULTILINE)
@@ -56,7 +58,9 @@ def test_python(agent, example):
 
 
 @pytest.mark.parametrize(
-    "example", list(examples("yaml", [*PAGES, PYTHON_PACKS, SECURITY])), ids=lambda example: example.place
+    "example",
+    list(examples("yaml", [*PAGES, PYTHON_PACKS, SECURITY, CHAT])),
+    ids=lambda example: example.place,
 )
 def test_yaml(home, example):
     home.write(home.config, example.source)
@@ -71,3 +75,11 @@ def test_the_first_python_pack_works_with_a_new_config(home):
 def test_the_reference_shows_every_ot_function(agent):
     shown = "".join(page.read_text() for page in PAGES)
     assert [name for name in agent.value("ot.tools(pattern='ot.', info='min')") if name not in shown] == []
+
+
+def test_the_chat_page_names_every_option_of_the_command(home):
+    def options(*command):
+        return set(re.findall(r"--[a-z-]+", home.cli(*command, "--help")))
+
+    own, shown = options("chat") - options("status"), re.findall(r"--[a-z-]+", CHAT.read_text())
+    assert "--provider" in own and own - set(shown) == set()
