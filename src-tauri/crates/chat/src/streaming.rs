@@ -25,6 +25,8 @@ const MAX_STREAM_BYTES: usize = 128 << 20;
 const MAX_TEXT_BYTES: usize = 4 << 20;
 const MAX_CALLS: usize = 128;
 const MAX_ERROR_BYTES: usize = 1 << 20;
+/// How providers say that a request is too long for the model.
+const OVERFLOWS: [&str; 4] = ["context size", "context length", "context window", "prompt is too long"];
 /// The window hears of new text this often.
 const BEAT: Duration = Duration::from_millis(30);
 

@@ -86,8 +86,13 @@ pub(crate) async fn renew(
     window: u64,
     host: &impl Host,
 ) -> Result<Option<Summary>> {
-    // Where the model's tokenizer has counted more than our estimate, the window holds that much less.
-    let ratio = history.iter().rev().find_map(|step| step.unseen.token_ratio).unwrap_or(1.0).clamp(1.0, 2.0);
+    // The model's own tokenizer corrects our estimate. A count far below it has left out what the server had cached.
+    let ratio = history
+        .iter()
+        .rev()
+        .find_map(|step| step.unseen.token_ratio.filter(|ratio| *ratio >= 0.75))
+        .unwrap_or(1.0)
+        .min(2.0);
     let room = window as f64 / ratio;
     if (estimate(request, host) as f64) < room * FULL {
         return Ok(None);

@@ -23,6 +23,10 @@ pub struct Turn<'a, H> {
     pub stop: &'a CancellationToken,
 }
 
+fn refuse(text: String) -> ChatResult {
+    ChatResult { text, media: Vec::new(), is_error: true }
+}
+
 impl<H: Host> Turn<'_, H> {
     /// Whatever goes wrong with the model ends up in the last message. Only a failure to store one is an error.
     pub async fn run(&self, mut history: Vec<Step>, summary: &mut Option<Summary>) -> Result<()> {
@@ -67,7 +71,17 @@ impl<H: Host> Turn<'_, H> {
         };
         match message.ending {
             Some(ChatEnding::Complete) => unseen.content = content,
-            Some(ChatEnding::TokenLimit) => {}
+            // No arguments at all would otherwise read as a call with the defaults.
+            Some(ChatEnding::TokenLimit) => {
+                if let Some(call) = message
+                    .calls
+                    .last_mut()
+                    .filter(|call| !call.is_native && call.arguments.trim().is_empty())
+                {
+                    call.result =
+                        Some(refuse("The limit of tokens cut this call off, so nothing was called.".into()));
+                }
+            }
             // The model did not get to stand by these calls.
             _ => message.calls.retain(|call| call.is_native),
         }
@@ -137,7 +151,13 @@ impl<H: Host> Turn<'_, H> {
     }
 
     async fn call_all(&self, position: usize, step: &mut Step) -> Result<()> {
-        let calls = step.message.calls.clone().into_iter().enumerate().filter(|(_, call)| !call.is_native);
+        let calls = step
+            .message
+            .calls
+            .clone()
+            .into_iter()
+            .enumerate()
+            .filter(|(_, call)| !call.is_native && call.result.is_none());
         let calls = Vec::from_iter(calls.map(|(index, call)| async move { (index, self.call(&call).await) }));
         let mut results = futures::stream::iter(calls).buffer_unordered(CALLS_AT_ONCE);
         while let Some((index, result)) = results.next().await {
@@ -148,7 +168,16 @@ impl<H: Host> Turn<'_, H> {
     }
 
     async fn call(&self, call: &ChatCall) -> ChatResult {
-        let refuse = |text| ChatResult { text, media: Vec::new(), is_error: true };
+        let written = Some(call.arguments.trim()).filter(|written| !written.is_empty()).unwrap_or("{}");
+        let arguments = match serde_json::from_str::<Map<String, Value>>(written) {
+            Ok(arguments) => arguments,
+            Err(error) => {
+                return refuse(format!(
+                    "The arguments are not a JSON object ({error}), so nothing was called. They were: {}",
+                    clip(written, 1000)
+                ));
+            }
+        };
         let Some(tool) = self.tool(call) else {
             let error = Error::not_found(format!("There is no tool named {}", clip(&call.name, 100)));
             return refuse(
@@ -158,13 +187,6 @@ impl<H: Host> Turn<'_, H> {
                     .to_string(),
             );
         };
-        let written = Some(call.arguments.trim()).filter(|written| !written.is_empty()).unwrap_or("{}");
-        match serde_json::from_str::<Map<String, Value>>(written) {
-            Ok(arguments) => self.host.call(tool, arguments).await,
-            Err(error) => refuse(format!(
-                "The arguments are not a JSON object ({error}), so nothing was called. They were: {}",
-                clip(written, 1000)
-            )),
-        }
+        self.host.call(tool, arguments).await
     }
 }

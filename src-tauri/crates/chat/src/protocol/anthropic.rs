@@ -1,5 +1,7 @@
 //! Anthropic's Messages API.
 
+use std::collections::HashSet;
+
 use pegboard_api::{Capability, ChatEnding, ChatResult};
 use serde_json::{Value, json};
 
@@ -11,15 +13,19 @@ const SAFE_MAX_TOKENS: u64 = 4096;
 const USUAL_MAX_TOKENS: u64 = 32_000;
 const MIN_THINKING_TOKENS: u64 = 1024;
 
-/// Another provider's ids may hold characters that this one refuses.
-fn call_id(answer: &Answer) -> String {
-    answer.call.id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
+/// Another provider's ids may repeat, or hold characters that this one refuses.
+fn fresh_id(answer: &Answer, seen: &mut HashSet<String>) -> String {
+    let mut id = answer.call.id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
+    while !seen.insert(id.clone()) {
+        id += &format!("_{}", seen.len());
+    }
+    id
 }
 
-fn tool_result(answer: &Answer) -> Value {
+fn tool_result((answer, id): (&Answer, &String)) -> Value {
     let images = answer.images.iter().map(|image| json!({"type": "image", "source": {"type": "base64", "media_type": image.mime_type, "data": image.data}}));
     let content = Vec::from_iter([json!({"type": "text", "text": answer.text})].into_iter().chain(images));
-    json!({"type": "tool_result", "tool_use_id": call_id(answer), "content": content, "is_error": answer.is_error})
+    json!({"type": "tool_result", "tool_use_id": id, "content": content, "is_error": answer.is_error})
 }
 
 /// Models differ in which kinds they take.
@@ -27,6 +33,8 @@ fn thinking(request: &Request, max_tokens: u64) -> Option<Value> {
     let takes = |kind: &str| request.facts.thinking_types[kind]["supported"].as_bool();
     Some(match request.parameters.thinking? {
         true if takes("adaptive") == Some(true) => json!({"type": "adaptive", "display": "summarized"}),
+        // The budget has to be below the limit.
+        true if max_tokens <= MIN_THINKING_TOKENS => return None,
         true => json!({"type": "enabled", "budget_tokens": (max_tokens / 2).max(MIN_THINKING_TOKENS)}),
         false if takes("disabled") != Some(false) => json!({"type": "disabled"}),
         false => takes("between_tools")?.then(|| json!({"type": "between_tools"}))?,
@@ -34,20 +42,24 @@ fn thinking(request: &Request, max_tokens: u64) -> Option<Value> {
 }
 
 pub fn request(request: &Request) -> (String, Value) {
-    let mut messages = Vec::new();
+    let (mut messages, mut seen) = (Vec::new(), HashSet::new());
     for said in request.history() {
         match said {
             Said::User(text) => messages.push(json!({"role": "user", "content": text})),
             Said::Model(message, own) => {
                 let answers = request.answers(message);
-                let calls = answers.iter().map(|answer| json!({"type": "tool_use", "id": call_id(answer), "name": answer.call.name, "input": arguments(answer.call)}));
+                let ids = Vec::from_iter(answers.iter().map(|answer| {
+                    let fresh = fresh_id(answer, &mut seen);
+                    if own.is_some() { answer.call.id.clone() } else { fresh }
+                }));
+                let calls = answers.iter().zip(&ids).map(|(answer, id)| json!({"type": "tool_use", "id": id, "name": answer.call.name, "input": arguments(answer.call)}));
                 let mut content = own.map_or_else(
                     || [json!({"type": "text", "text": message.text})].into_iter().chain(calls).collect(),
                     <[Value]>::to_vec,
                 );
                 content.retain(|block| block["type"] != "text" || !string(&block["text"]).trim().is_empty());
                 messages.push(json!({"role": "assistant", "content": content}));
-                let results = Vec::from_iter(answers.iter().map(tool_result));
+                let results = Vec::from_iter(answers.iter().zip(&ids).map(tool_result));
                 messages.extend((!results.is_empty()).then(|| json!({"role": "user", "content": results})));
             }
         }

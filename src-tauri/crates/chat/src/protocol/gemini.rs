@@ -10,6 +10,8 @@ use crate::models::segment;
 /// What Gemini takes in place of a signature, for a call that another model made.
 const FOREIGN_SIGNATURE: &str = "skip_thought_signature_validator";
 
+const UNPARSED: &str = "malformed_call";
+
 fn responses(answers: &[Answer], own: &[Value]) -> Vec<Value> {
     let response = |answer: &Answer| {
         let id = own.iter().map(|part| &part["functionCall"]["id"]).find(|id| **id == answer.call.id);
@@ -89,6 +91,13 @@ pub fn read(event: &Value, draft: &mut Draft) {
         None => {}
         Some("STOP") => draft.ending = Some(ChatEnding::Complete),
         Some("MAX_TOKENS") => draft.ending = Some(ChatEnding::TokenLimit),
+        // All that Gemini tells of such a call is this text. As a call's arguments, it goes back as an error.
+        Some("MALFORMED_FUNCTION_CALL") => {
+            let written = candidate["finishMessage"].as_str().unwrap_or("Malformed function call");
+            draft.begin_call(None, &Value::Null, &UNPARSED.into(), &written.into());
+            draft.content.push(json!({"functionCall": {"name": UNPARSED, "args": {}}, "thoughtSignature": FOREIGN_SIGNATURE}));
+            draft.ending = Some(ChatEnding::Complete);
+        }
         Some(reason) => {
             draft.message.notice =
                 Some(format!("Gemini gave the reason {}.", pegboard_api::text::clip(reason, 100)));
