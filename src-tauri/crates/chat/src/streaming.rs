@@ -104,6 +104,14 @@ impl Provider {
                 format!("It was sent no key: set chat.providers.{}.api_key.", self.name),
             ),
             404 => (ErrorCode::NotFound, "Check the model's name, and the provider's base_url.".into()),
+            400..500 if said.contains("does not support tools") => (
+                ErrorCode::InvalidParameters,
+                "Choose another model, or select no tools (--no-tools).".into(),
+            ),
+            400..500 if OVERFLOWS.iter().any(|words| said.contains(words)) => (
+                ErrorCode::LimitExceeded,
+                "Switch on summarize, select fewer tools, or start a new chat.".into(),
+            ),
             429 if is_final => (ErrorCode::LimitExceeded, "Check the account's quota.".into()),
             429 => (
                 ErrorCode::LimitExceeded,
