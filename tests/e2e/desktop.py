@@ -79,9 +79,15 @@ class Window:
         assert response.status == 200, value
         return value
 
-    def click(self, xpath):
+    def _element(self, xpath):
         (element,) = until(lambda: self._send("/elements", using="xpath", value=xpath))[0].values()
-        self._send(f"/element/{element}/click")
+        return f"/element/{element}"
+
+    def click(self, xpath):
+        self._send(f"{self._element(xpath)}/click")
+
+    def type(self, xpath, text):
+        self._send(f"{self._element(xpath)}/value", text=text)
 
     def go_to(self, view):
         self.click(f"//nav//button[@aria-label='{view}']")

@@ -6,6 +6,8 @@ import sys
 import pytest
 
 from agent import Agent, inner_text
+from chat_script import Hold, Say, run
+from chat_support import Provider, configure, keep_on_loopback
 from desktop import Tray, Window, answer_dialog, native_window, start_desktop, xdotool
 from real_servers import EVERYTHING
 from support.paths import PEGBOARD_APP
@@ -92,12 +94,29 @@ def desktop(home):
 
 def test_every_view_opens_in_the_real_window(home, desktop):
     window = Window(home)
-    for (
-        view
-    ) in "Packs Console Snippets Aliases Servers Services Profiles Activity Results Stats Settings".split():
+    views = "Packs Console Chat Snippets Aliases Servers Services Profiles Activity Results Stats Settings"
+    for view in views.split():
         window.go_to(view)
         until(lambda view=view: window.text("//main//h1") == view)
         assert window.text("//*[@role='alert']") == ""
+
+
+def test_a_chat_streams_and_unfolds_its_call_in_the_real_window(home):
+    keep_on_loopback(home)
+    provider, hold = Provider(home), Hold()
+    provider.pages["/v1/models"] = {"data": [{"id": "small"}]}
+    provider.will([run(ECHO)], [Say("It said"), hold, Say(" x.")])
+    configure(home, {"local": provider}, servers={"everything": {"command": EVERYTHING}})
+    start_desktop(home)
+    window, messages = Window(home), "//*[@aria-label='Messages']"
+    window.go_to("Chat")
+    until(lambda: window.text("//button[normalize-space()='local · small']"))
+    window.type("//textarea[@aria-label='Message']", "Echo x\n")
+    until(lambda: "It said" in window.text(messages))
+    hold.opened.set()
+    until(lambda: "It said x." in window.text(messages))
+    window.click(f"{messages}//button[contains(., 'tool call: run')]")
+    until(lambda: "Echo: x" in window.text("//*[@aria-label='result']"))
 
 
 ASKING = CONFIG + "policy: {approval_required: ['everything:echo'], approval_timeout: 600}\n"

@@ -8,6 +8,7 @@ const VIEWS = [
   "First start",
   "Packs",
   "Console",
+  "Chat",
   "Snippets",
   "Aliases",
   "Servers",

@@ -45,14 +45,20 @@ beforeAll(async () => {
 
 afterAll(() => browser?.close());
 
-/** Nothing in it names the real user's client files or keychain. */
+const NOT_INHERITED = /^(XDG|DBUS|PEGBOARD|OLLAMA|ANTHROPIC|OPENAI|GEMINI|GOOGLE)_/;
+
+/** Nothing in it names the real user's client files, keychain or chat providers. */
 function environmentOf(home: string) {
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(XDG|DBUS|PEGBOARD)_/.test(name));
+  const inherited = Object.entries(process.env).filter(([name]) => !NOT_INHERITED.test(name));
   return { ...Object.fromEntries(inherited), HOME: home };
 }
 
 /** Starts a real engine on `config`, in a home of its own that holds `files`, until the test ends. */
-export async function startEngine(config: string, files: Record<string, string> = {}) {
+export async function startEngine(
+  config: string,
+  files: Record<string, string> = {},
+  variables: Record<string, string> = {},
+) {
   const home = mkdtempSync(join(tmpdir(), "pb-"));
   const file = join(home, "pegboard.yaml");
   writeFileSync(file, config);
@@ -60,17 +66,25 @@ export async function startEngine(config: string, files: Record<string, string> 
     mkdirSync(dirname(join(home, name)), { recursive: true });
     writeFileSync(join(home, name), text);
   }
-  const env = { ...environmentOf(home), PEGBOARD_HOME: home, PEGBOARD_KEYCHAIN: "off" };
-  const child = spawn(PEGBOARD, ["--config", file, "ui"], { env, stdio: ["ignore", "pipe", "inherit"] });
-  const exited = once(child, "exit");
+  const env = { ...environmentOf(home), ...variables, PEGBOARD_HOME: home, PEGBOARD_KEYCHAIN: "off" };
+  function serveUi() {
+    const child = spawn(PEGBOARD, ["--config", file, "ui"], { env, stdio: ["ignore", "pipe", "inherit"] });
+    const exited = once(child, "exit");
+    const url = new Promise<string>((resolve, reject) => {
+      createInterface(child.stdout).once("line", resolve);
+      exited.then(([code]) => reject(new Error(`pegboard ui exited with ${code}`)), reject);
+    });
+    return { child, exited, url };
+  }
+  let ui = serveUi();
 
   const cli = async (...args: string[]) =>
     (await promisify(execFile)(PEGBOARD, ["--config", file, ...args], { env })).stdout.trim();
 
   let stopping: Promise<unknown> | undefined;
   function stop() {
-    child.kill("SIGINT");
-    stopping ??= exited.then(() => cli("stop"));
+    ui.child.kill("SIGINT");
+    stopping ??= ui.exited.then(() => cli("stop"));
     return stopping;
   }
   onTestFinished(async () => {
@@ -78,12 +92,17 @@ export async function startEngine(config: string, files: Record<string, string> 
     rmSync(home, { recursive: true, force: true, maxRetries: 5 });
   });
 
-  const url = await new Promise<string>((resolve, reject) => {
-    createInterface(child.stdout).once("line", resolve);
-    exited.then(([code]) => reject(new Error(`pegboard ui exited with ${code}`)), reject);
-  });
+  /** Kills the engine and starts another. Returns its address. */
+  async function crash() {
+    process.kill(JSON.parse(await cli("status", "--format", "json")).pid, "SIGKILL");
+    await ui.exited;
+    ui = serveUi();
+    return ui.url;
+  }
+
   return {
-    url,
+    url: await ui.url,
+    crash,
     home,
     file,
     stop,
