@@ -5,6 +5,8 @@ mod auth;
 mod body;
 mod description;
 mod document;
+#[cfg(test)]
+mod fuzzing;
 mod operation;
 mod overlay;
 mod references;

@@ -144,3 +144,65 @@ fn any_snippet_reads_back_as_it_was_saved() {
         );
     }
 }
+
+#[test]
+fn fuzz_config_edits() {
+    use super::change::{Action, Change, apply_checked};
+    let samples = [
+        COMMENTED,
+        r#"{"servers": {"git": {"command": "uvx", "args": ["a"]}, "web": {}}, "alias": {"a": "b.c"}}"#,
+        "---\nx-base: &base {command: uvx}\nservers:\n  git: *base\n  web:\n    <<: *base\n    args:\n    - >-\n      a\n...\n",
+        "servers: {git: {command: 'uvx', env: {A: \"1\"}},  # flow\n  web: {url: u}}\n? alias\n: {}\n",
+    ];
+    let words = [
+        "#", " # c", ": ", "- ", "{", "}", "[", "]", ",", "&base ", "*base", "|", "!!str ", "\n  ", "git",
+        "---\n",
+    ];
+    let paths: [&[&str]; 6] = [
+        &["servers", "git"],
+        &["servers", "git", "args"],
+        &["servers", "web", "enabled"],
+        &["servers", "git", "env", "A"],
+        &["snippets", "hi", "body"],
+        &["alias", "a"],
+    ];
+    let file = PathBuf::from("pegboard.yaml");
+    pegboard_fuzz::run(
+        500,
+        |random| {
+            let word = pegboard_fuzz::text(random, &["name", "two\nlines"], &words);
+            let value = pegboard_fuzz::pick(
+                random,
+                &[json!(word), json!(false), json!([word, "a"]), json!({&word: 1})],
+            )
+            .clone();
+            (
+                pegboard_fuzz::text(random, &samples, &words),
+                *pegboard_fuzz::pick(random, &paths),
+                random.u8(..4),
+                word,
+                value,
+            )
+        },
+        |(text, path, kind, word, value)| {
+            let action = match kind {
+                0 => Action::Remove,
+                1 => Action::Rename(word),
+                _ => Action::Set(value.clone()),
+            };
+            // A refusal is always allowed: it leaves the file as it was.
+            let Ok(edited) = apply_checked(text, &file, &[Change { path: path.to_vec(), action }]) else {
+                return;
+            };
+            let (mut before, mut after) =
+                (change::read(text, &file).unwrap(), change::read(&edited, &file).unwrap());
+            if *kind > 1 {
+                assert_eq!(after.pointer(&format!("/{}", path.join("/"))), Some(value), "{edited}");
+            }
+            for whole in [&mut before, &mut after] {
+                whole[path[0]] = json!(null);
+            }
+            assert_eq!(before, after, "{edited}");
+        },
+    );
+}

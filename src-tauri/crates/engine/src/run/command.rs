@@ -89,3 +89,27 @@ fn every_wrapping_gives_the_same_code() {
     }
     assert!(clean("mcp__ot__run 1").unwrap_err().to_string().contains(">>>"));
 }
+
+#[test]
+fn fuzz_commands() {
+    let samples =
+        [">>> ```python\n  if x:\n    y\n```", "  __run `a.b(c='`')`", "````\n>>> $g q=a\n````", "\tx\n\t y"];
+    let words = ["`", "```", ">>>", "__ot", "python ", "mcp__ot__run", "\n  "];
+    pegboard_fuzz::run(
+        3000,
+        |random| pegboard_fuzz::text(random, &samples, &words),
+        |command| {
+            let cleaned = clean(command);
+            if let Ok(code) = &cleaned {
+                let mut typed = command.chars();
+                assert!(
+                    !code.is_empty() && code.chars().all(|kept| typed.any(|each| each == kept)),
+                    "{code:?}"
+                );
+            }
+            if !command.contains('\r') {
+                assert_eq!(clean(&command.replace('\n', "\r\n")), cleaned);
+            }
+        },
+    );
+}

@@ -127,4 +127,27 @@ mod tests {
             assert_eq!(parse(&quoted).unwrap().named, [("p", value), ("q", "1".into())], "{quoted}");
         }
     }
+
+    #[test]
+    fn fuzz_snippet_arguments() {
+        let samples = [
+            r#"lead q="a x=1" r='b' s=a b\=1"#,
+            "\nq: a x=1\n  http://h\nn: '2'\nm:",
+            r#"p="C:\d\" q="a \"b\"""#,
+        ];
+        let words = [" k=", "\nk: ", "=", ":", "\\=", "\\\"", "\"", "'"];
+        pegboard_fuzz::run(
+            3000,
+            |random| format!(" {}", pegboard_fuzz::text(random, &samples, &words)),
+            |text| {
+                let Ok(Arguments { named, .. }) = parse(text) else { return };
+                // Before a closing quote, a backslash is ambiguous.
+                if named.iter().all(|(_, value)| !value.ends_with('\\')) {
+                    let quoted =
+                        |(key, value): &(&str, String)| format!(" {key}=\"{}\"", value.replace('"', "\\\""));
+                    assert_eq!(parse(&String::from_iter(named.iter().map(quoted))).unwrap().named, named);
+                }
+            },
+        );
+    }
 }

@@ -209,3 +209,39 @@ fn conditions_mean_what_they_say() {
         );
     }
 }
+
+#[test]
+fn fuzz_workflow_expressions() {
+    use super::expression::{fill, fill_payload, mentioned};
+    let samples = [
+        "$statusCode == 200 && !($response.body#/s != 'IT''S' || $response.body.list[1] >= -1.5e3)",
+        r#"{"a": "x {$inputs.a} y", "b": {$response.body#/list/0}, "c": "{$response.header.X-N}"}"#,
+        "$[?(@.list[0] > 0)]",
+        "^2\\d{2}$",
+    ];
+    let words = ["(", ")", "!", "&&", "||", "<=", "{$", "}", "$inputs.a", "#/", "[", "]", ".", "null"];
+    let scope = json!({"statusCode": 200, "inputs": {"a": "\"é"}, "response": {"body": {"s": "it's", "list": [1, 2]}}});
+    pegboard_fuzz::run(
+        2000,
+        |random| pegboard_fuzz::text(random, &samples, &words),
+        |text| {
+            let holds = |condition: &str, kind: &str| {
+                let stated = json!({"condition": condition, "context": "$response.body", "type": kind});
+                Criterion::read(&stated).ok().map(|read| (read.expressions().len(), read.holds(&scope)))
+            };
+            if let Some((expressions, truth)) = holds(text, "simple")
+                && let Some(negated) = holds(&format!("!({})", text.trim()), "simple")
+            {
+                assert_eq!(negated, (expressions, !truth));
+            }
+            _ = (holds(text, "regex"), holds(text, "jsonpath"));
+            let template = json!(text);
+            if mentioned(&template).is_empty() {
+                assert_eq!(fill(&template, &scope), template);
+            }
+            for content_type in ["application/json", "text/xml", "application/x-www-form-urlencoded"] {
+                fill_payload(&template, content_type, &scope).ok();
+            }
+        },
+    );
+}

@@ -4,8 +4,9 @@ use std::io;
 use std::pin::Pin;
 use std::time::Duration;
 
-use futures::TryStreamExt;
+use futures::{Stream, TryStreamExt};
 use tokio::io::AsyncBufRead;
+use tokio_util::bytes::Bytes;
 use tokio_util::io::StreamReader;
 
 use super::decode::Line;
@@ -22,9 +23,13 @@ pub struct Event {
 
 impl Events {
     pub fn of(response: reqwest::Response) -> Self {
+        Self::of_chunks(response.bytes_stream().map_err(io::Error::other))
+    }
+
+    fn of_chunks(chunks: impl Stream<Item = io::Result<Bytes>> + Send + 'static) -> Self {
         // A line may end in CR, LF or both.
         let mut after_return = false;
-        let with_newlines = response.bytes_stream().map_ok(move |chunk| {
+        let with_newlines = chunks.map_ok(move |chunk| {
             if !after_return && memchr::memchr(b'\r', &chunk).is_none() {
                 return chunk;
             }
@@ -33,7 +38,7 @@ impl Events {
                 .filter(|byte| !(std::mem::replace(&mut after_return, **byte == b'\r') && **byte == b'\n'));
             Vec::from_iter(kept.map(|byte| if *byte == b'\r' { b'\n' } else { *byte })).into()
         });
-        Self(Box::pin(StreamReader::new(with_newlines.map_err(io::Error::other))))
+        Self(Box::pin(StreamReader::new(with_newlines)))
     }
 
     /// The last one counts even without its blank line.
@@ -98,4 +103,29 @@ fn events_read_the_same_however_they_are_written_and_split() {
             "{stream:?}"
         );
     }
+}
+
+#[test]
+fn fuzz_server_sent_events() {
+    use futures::FutureExt;
+    let read = |chunks: std::slice::Chunks<u8>| {
+        let chunks = Vec::from_iter(chunks.map(|chunk| Ok(Bytes::copy_from_slice(chunk))));
+        let mut events = Events::of_chunks(futures::stream::iter(chunks));
+        let each = std::iter::from_fn(|| events.next().now_or_never().unwrap().unwrap());
+        Vec::from_iter(
+            each.map(|event| (event.name, event.id, event.retry, super::decode::parse(&event.data))),
+        )
+    };
+    let samples = [
+        "event: message\nid: 7\ndata: {\"jsonrpc\": NaN,\ndata: \"a\": \"\\ud83d\"}\n\n: ping\n\nretry: 10\ndata:2",
+    ];
+    let words = ["data", "data:", "\n\n", ":", "id:", "retry:", "\\u", "{\""];
+    pegboard_fuzz::run(
+        2000,
+        |random| (pegboard_fuzz::text(random, &samples, &words), random.usize(1..9)),
+        |(stream, size)| {
+            let plain = stream.replace("\r\n", "\n").replace('\r', "\n");
+            assert_eq!(read(stream.as_bytes().chunks(*size)), read(plain.as_bytes().chunks(usize::MAX)));
+        },
+    );
 }
