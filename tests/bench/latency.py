@@ -1,128 +1,65 @@
-"""What Pegboard adds to a tool call, beside the same client talking straight to the same server."""
+"""The time of a call, of a start and of a reload."""
 
 import statistics
-import sys
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Iterator
+from functools import partial
 
-import psutil
+from contenders import Contender
+from table import COLUMNS, Row, interleave, milliseconds
 
-from support.home import Home, fixture_command
-from support.paths import PEGBOARD
-from support.wire import WireClient
+from support.home import Home
 
-ECHO_SERVER = fixture_command("echo_server.py")
 BATCH = 100
 
 
-@dataclass
-class Comparison:
-    """Median times in milliseconds."""
-
-    work: str
-    direct: float
-    pegboard: float
-    target_ratio: float | None = None
-
-
-def milliseconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return (time.perf_counter() - start) * 1000
-
-
-def interleave(rounds: int, first: Callable[[], object], second: Callable[[], object]) -> tuple[float, float]:
-    """Both medians. Taking turns exposes both sides to the same load, and the first tenth only warms up."""
-    times = [(milliseconds(first), milliseconds(second)) for _ in range(rounds)][rounds // 10 :]
-    return statistics.median(each for each, _ in times), statistics.median(each for _, each in times)
-
-
-def compare_calls(rounds: int) -> list[Comparison]:
+def calls() -> Iterator[Row]:
     with Home() as home:
-        home.configure(servers={"bench": ECHO_SERVER})
-        direct = WireClient(home, ECHO_SERVER["command"], *ECHO_SERVER["args"])
-        bridge = WireClient(home, PEGBOARD)
-        direct.initialize()
-        bridge.initialize()
+        every = {name: Contender(home, name).first_echo() for name in COLUMNS}
+        direct, scripted = every["Direct"], {name: every[name] for name in ("OneTool", "Pegboard")}
+        # In bursts: after a peer's long turn, the first call finds cold caches and sleeping cores.
+        one = interleave(50, {name: each.echo for name, each in every.items()}, burst=40)
+        yield Row("One echo call", "ms", one).beats("OneTool", 15).beats("FastMCP", 6).within(3)
 
-        def call_directly(times: int = 1) -> None:
-            for _ in range(times):
-                assert "hello" in direct.call("echo", text="hello")
+        def call_directly() -> None:
+            for _ in range(BATCH):
+                direct.echo()
 
-        def run(code: str) -> None:
-            assert "hello" in bridge.call("run", command=code)
+        many = f'[bench.echo(text="hello") for _ in range({BATCH})][-1]'
+        runs = {name: partial(each.run, many, "hello") for name, each in scripted.items()}
+        yield Row(
+            f"{BATCH} calls in one run", "ms", interleave(60, {"Direct": call_directly, **runs})
+        ).within(3)
 
-        one = 'bench.echo(text="hello")'
-        many = f"[{one} for _ in range({BATCH})][-1]"
-        single = interleave(rounds, call_directly, lambda: run(one))
-        batch = interleave(rounds // 20, lambda: call_directly(BATCH), lambda: run(many))
-    return [Comparison("One echo call", *single, 5), Comparison(f"{BATCH} calls in one run", *batch, 3)]
+        squares = "sum(i*i for i in range(1000000))"
+        sums = {name: partial(each.run, squares, "333332833333500000") for name, each in scripted.items()}
+        yield Row(f"`{squares}`", "ms", interleave(10, sums))
 
 
-def time_start(through_pegboard: bool) -> tuple[float, float]:
-    """Milliseconds from spawning, with no engine running, to `initialize` answered and to a first result."""
+def time_start(name: str) -> tuple[float, float]:
     with Home() as home:
-        home.configure(servers={"bench": ECHO_SERVER})
-        command = [PEGBOARD] if through_pegboard else [ECHO_SERVER["command"], *ECHO_SERVER["args"]]
-        start = time.perf_counter()
-        client = WireClient(home, *command)
-        client.initialize()
-        initialized = time.perf_counter()
-        if through_pegboard:
-            client.call("run", command='bench.echo(text="hello")')
-        else:
-            client.call("echo", text="hello")
-        return (initialized - start) * 1000, (time.perf_counter() - start) * 1000
+        contender = Contender(home, name)
+        initialized = time.perf_counter() - contender.spawned_at
+        contender.first_echo()
+        return initialized * 1000, (time.perf_counter() - contender.spawned_at) * 1000
 
 
-def compare_starts(rounds: int) -> list[Comparison]:
-    direct, pegboard = zip(*[(time_start(False), time_start(True)) for _ in range(rounds)], strict=True)
-    return [
-        Comparison(work, *(statistics.median(each[index] for each in side) for side in (direct, pegboard)))
-        for index, work in enumerate(["Spawn to initialize", "Spawn to first result"])
-    ]
+def starts() -> Iterator[Row]:
+    rounds = [{name: time_start(name) for name in COLUMNS} for _ in range(9)]
+    for index, (work, times) in enumerate([("`initialize` answered", 30), ("the first result", 10)]):
+        medians = {name: statistics.median(each[name][index] for each in rounds) for name in COLUMNS}
+        yield Row(f"Spawn to {work}, no engine running", "ms", medians).beats("OneTool", times)
 
 
-def memory_mib(clients: int) -> float:
-    """The PSS of the bridges, the engine and its workers, once each client has made a call."""
+def save_and_see(pegboard: Contender, **sections: object) -> None:
+    alias = f"saved_{time.monotonic_ns()}"
+    pegboard.home.configure(alias={alias: "ot.version"}, **sections)
+    while alias not in pegboard.run("ot.aliases()"):
+        time.sleep(0.005)
+
+
+def reloads() -> Iterator[Row]:
     with Home() as home:
-        home.configure(servers={"bench": ECHO_SERVER})
-        bridges = [WireClient(home, PEGBOARD) for _ in range(clients)]
-        for bridge in bridges:
-            bridge.initialize()
-            bridge.call("run", command='bench.echo(text="hello")')
-        processes = {*home.engine_processes(), *(psutil.Process(bridge.process.pid) for bridge in bridges)}
-        ours = [process for process in processes if process.name().startswith("pegboard")]
-        return float(sum(process.memory_full_info().pss for process in ours)) / 2**20
-
-
-def slowest_reload(saves: int) -> float:
-    """The longest time, in milliseconds, from saving the config until a client sees the change."""
-    with Home() as home:
-        home.configure()
-        bridge = WireClient(home, PEGBOARD)
-        bridge.initialize()
-
-        def save_and_see() -> None:
-            alias = f"saved_{time.monotonic_ns()}"
-            home.configure(alias={alias: "ot.version"})
-            while alias not in bridge.call("run", command="ot.aliases()"):
-                time.sleep(0.005)
-
-        return max(milliseconds(save_and_see) for _ in range(saves))
-
-
-def main(rounds: int = 3000, starts: int = 15, saves: int = 20) -> None:
-    print(f"{'Median of':<24}{'Direct':>12}{'Pegboard':>12}{'Ratio':>9}{'Target':>9}")
-    for row in compare_calls(rounds) + compare_starts(starts):
-        times = f"{row.direct:>9.3f} ms{row.pegboard:>9.3f} ms"
-        target = f"{row.target_ratio:>8.0f}x" if row.target_ratio else ""
-        print(f"{row.work:<24}{times}{row.pegboard / row.direct:>8.1f}x{target}")
-    print(f"\nSlowest of {saves} config saves to apply: {slowest_reload(saves):.0f} ms (target 500 ms)")
-    if sys.platform == "linux":
-        print(f"Memory (PSS): {memory_mib(1):.1f} MiB with one client, {memory_mib(5):.1f} MiB with five")
-
-
-if __name__ == "__main__":
-    main()
+        pegboard = Contender(home, "Pegboard", {})
+        slowest = max(milliseconds(lambda: save_and_see(pegboard)) for _ in range(20))
+        yield Row("Slowest of 20 config saves to reach a client", "ms", {"Pegboard": slowest}).under(500)

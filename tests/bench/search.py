@@ -3,9 +3,11 @@
 import json
 import math
 import statistics
-import sys
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import astuple, dataclass
 from pathlib import Path
+
+from table import print_table
 
 from support.home import Home, Json
 from support.model import cached_model
@@ -72,21 +74,15 @@ def meets_target(quality: Quality, target: float) -> bool:
     return round(quality.hit_at_5 - target, 6) >= -TOLERANCE
 
 
-def main() -> int:
-    if not RETRIEVAL_DATA.is_dir():
-        print(f"Skipped: the retrieval sets are not in {RETRIEVAL_DATA}")
-        return 0
-    print(f"{'Set':<10}{'Mode':<9}{'hit@1':>7}{'hit@5':>7}{'nDCG@5':>8}{'Target hit@5':>14}")
-    misses = 0
+def rows() -> Iterator[list[str]]:
     for (name, mode), target in TARGETS.items():
         quality = measure(RETRIEVAL_DATA / name, mode)
-        met = meets_target(quality, target)
-        misses += not met
-        figures = f"{quality.hit_at_1:>7.3f}{quality.hit_at_5:>7.3f}{quality.ndcg_at_5:>8.3f}{target:>14.2f}"
-        print(f"{name:<10}{mode:<9}{figures}  {'met' if met else 'MISSED'}", flush=True)
-    print(f"\nA target counts as met within {TOLERANCE}.")
-    return 1 if misses else 0
+        verdict = f"{target:.2f}: **{'met' if meets_target(quality, target) else 'missed'}**"
+        yield [name, mode, *(f"{figure:.3f}" for figure in astuple(quality)), verdict]
 
 
-if __name__ == "__main__":
-    sys.exit(main())
+def main() -> None:
+    if RETRIEVAL_DATA.is_dir():
+        print_table(["Set", "Mode", "hit@1", "hit@5", "nDCG@5", f"hit@5, within {TOLERANCE}"], rows())
+    else:
+        print(f"Search is skipped: the retrieval sets are not in {RETRIEVAL_DATA}")

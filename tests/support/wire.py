@@ -8,8 +8,8 @@ from support.home import Home, Json
 
 
 class WireClient:
-    def __init__(self, home: Home, *command: object) -> None:
-        self.process = home.spawn(*command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    def __init__(self, home: Home, *command: object, stderr: int | None = None) -> None:
+        self.process = home.spawn(*command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=stderr)
         self.stdin = cast(IO[bytes], self.process.stdin)
         self.stdout = cast(IO[bytes], self.process.stdout)
         self._last_id = 0

@@ -1,0 +1,41 @@
+"""Runs the benchmarks that are named, or all, and prints the tables of docs/performance.md."""
+
+import sys
+
+import footprint
+import growth
+import large
+import latency
+import search
+from table import COLUMNS, print_table
+
+COMPARISONS = {
+    "calls": latency.calls,
+    "starts": latency.starts,
+    "memory": footprint.memory,
+    "result": large.result,
+    "help": large.help_search,
+    "tokens": footprint.tokens,
+    "idle": footprint.idle,
+    "stats": large.statistics,
+    "window": footprint.window,
+    "reload": latency.reloads,
+}
+OWN_TABLES = {"growth": growth.main, "search": search.main}
+
+
+def main(names: list[str]) -> None:
+    known = [*COMPARISONS, *OWN_TABLES]
+    if unknown := [name for name in names if name not in known]:
+        sys.exit(f"No benchmark is named {unknown[0]}. Choose from: {', '.join(known)}.")
+    wanted = names or known
+    if comparisons := [COMPARISONS[name] for name in wanted if name in COMPARISONS]:
+        rows = (row.cells() for compare in comparisons for row in compare())
+        print_table(["Work", *COLUMNS, "Target: at most"], rows)
+    for name in filter(OWN_TABLES.__contains__, wanted):
+        print()
+        OWN_TABLES[name]()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
