@@ -3,6 +3,7 @@
 mod aftermath;
 mod commands;
 mod error;
+pub mod json;
 pub mod text;
 mod types;
 #[cfg(test)]

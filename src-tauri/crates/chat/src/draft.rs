@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use pegboard_api::json::text;
 use pegboard_api::{ChatCall, ChatEnding, ChatMessage, ChatResult};
 use serde_json::Value;
 
@@ -16,15 +17,6 @@ pub struct Draft {
     pub ending: Option<ChatEnding>,
     /// The provider broke off its own tool use, and goes on when asked again.
     pub is_paused: bool,
-}
-
-/// A string as it is, nothing for null, and anything else as JSON.
-pub fn text(value: &Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
-    }
 }
 
 impl Draft {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use pegboard_api::json::items;
 use pegboard_api::{Error, Result};
 use pegboard_config::Protocol;
 use pegboard_upstream::http::read_body;
@@ -9,7 +10,6 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
 use crate::Provider;
-use crate::protocol::items;
 
 const LOOK_UP_PATIENCE: Duration = Duration::from_secs(5);
 const LIST_PATIENCE: Duration = Duration::from_secs(20);

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt};
+use pegboard_api::json::{items, text};
 use pegboard_api::text::clip;
 use pegboard_api::{ChatEnding, Error, ErrorCode, Result};
 use pegboard_config::Protocol;
@@ -15,8 +16,8 @@ use serde_json::Value;
 use tokio_util::codec::{FramedRead, LinesCodec};
 use tokio_util::io::StreamReader;
 
-use crate::draft::{Draft, text};
-use crate::protocol::{Request, items, wire};
+use crate::draft::Draft;
+use crate::protocol::{Request, wire};
 use crate::{Host, Provider};
 
 const MAX_RETRIES: u32 = 2;

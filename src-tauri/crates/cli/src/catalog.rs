@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 
+use pegboard_api::json::text;
 use pegboard_api::{
     AuditFilter, ChangeAcceptance, Client, Error, ExecuteRequest, NoParams, Result, ToolName, Transport,
 };
@@ -16,12 +17,6 @@ pub enum Inspection {
     Catalog,
     Schema(String),
     Explain(String),
-}
-
-fn text(value: &Value) -> String {
-    value
-        .as_str()
-        .map_or_else(|| if value.is_null() { String::new() } else { value.to_string() }, String::from)
 }
 
 fn catalog_table(catalog: &Value) -> String {

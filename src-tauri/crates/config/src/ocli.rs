@@ -2,20 +2,12 @@
 
 use std::path::Path;
 
+use pegboard_api::json::{entries, strings};
 use pegboard_api::{CatalogImported, Error, Result};
 use serde_json::{Map, Value, json};
 
 use crate::edit;
 use crate::node::{MAX_FILE_BYTES, decode, read_bytes};
-
-fn entries(map: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    map.as_object().into_iter().flatten()
-}
-
-/// A lone text counts as a list of one.
-fn strings(list: &Value) -> impl Iterator<Item = &str> {
-    list.as_array().into_iter().flatten().chain([list]).filter_map(Value::as_str)
-}
 
 fn globs(list: &Value) -> Vec<String> {
     strings(list).map(|pattern| pattern.replace("**", "*")).collect()

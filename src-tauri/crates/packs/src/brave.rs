@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
+use pegboard_api::json::items;
 use pegboard_api::{Error, Result};
 use reqwest::Method;
 use reqwest::header::HeaderMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::service::{Service, batch, items, not_blank};
+use crate::service::{Service, batch, not_blank};
 use crate::tool::{number, tools};
 use crate::{Context, Need, Pack, arguments};
 

@@ -128,10 +128,6 @@ impl Service {
     }
 }
 
-pub fn items(list: &Value) -> &[Value] {
-    list.as_array().map(Vec::as_slice).unwrap_or_default()
-}
-
 pub fn not_blank(query: &str) -> Result<&str> {
     Some(query.trim()).filter(|query| !query.is_empty()).ok_or_else(|| Error::invalid("The query is empty"))
 }

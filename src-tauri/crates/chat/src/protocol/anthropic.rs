@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use pegboard_api::json::{items, text};
 use pegboard_api::{Capability, ChatEnding, ChatResult};
 use serde_json::{Value, json};
 
-use super::{Answer, Request, Said, arguments, compact, items, string};
-use crate::draft::{Draft, text};
+use super::{Answer, Request, Said, arguments, compact, string};
+use crate::draft::Draft;
 
 /// The API requires a limit. Every model takes this one.
 const SAFE_MAX_TOKENS: u64 = 4096;

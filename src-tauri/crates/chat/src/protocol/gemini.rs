@@ -1,9 +1,10 @@
 //! Gemini's `streamGenerateContent`.
 
+use pegboard_api::json::items;
 use pegboard_api::{Capability, ChatEnding};
 use serde_json::{Value, json};
 
-use super::{Answer, Request, Said, arguments, compact, items, string};
+use super::{Answer, Request, Said, arguments, compact, string};
 use crate::draft::Draft;
 use crate::models::segment;
 

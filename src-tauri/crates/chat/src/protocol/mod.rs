@@ -128,10 +128,6 @@ fn data_url(media: &Media) -> String {
     format!("data:{};base64,{}", media.mime_type, media.data)
 }
 
-pub fn items(value: &Value) -> &[Value] {
-    value.as_array().map(Vec::as_slice).unwrap_or_default()
-}
-
 fn string(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }

@@ -1,9 +1,10 @@
 //! Ollama's own chat API: a JSON object on each line.
 
 use pegboard_api::ChatEnding;
+use pegboard_api::json::items;
 use serde_json::{Value, json};
 
-use super::{Request, Said, arguments, compact, items, string};
+use super::{Request, Said, arguments, compact, string};
 use crate::draft::Draft;
 
 pub fn request(request: &Request) -> (String, Value) {

@@ -1,10 +1,11 @@
 //! Chat Completions, as llama.cpp, vLLM, LM Studio and most gateways speak it.
 
 use pegboard_api::ChatEnding;
+use pegboard_api::json::{items, text};
 use serde_json::{Value, json};
 
-use super::{Request, Said, arguments, compact, data_url, items, string};
-use crate::draft::{Draft, text};
+use super::{Request, Said, arguments, compact, data_url, string};
+use crate::draft::Draft;
 
 /// Servers differ in what they call it.
 const THOUGHT_FIELDS: [&str; 2] = ["reasoning_content", "reasoning"];

@@ -1,10 +1,11 @@
 //! OpenAI's Responses API, with nothing kept on their side.
 
 use pegboard_api::ChatEnding;
+use pegboard_api::json::text;
 use serde_json::{Value, json};
 
 use super::{Answer, Request, Said, arguments, compact, data_url, string};
-use crate::draft::{Draft, text};
+use crate::draft::Draft;
 
 fn output(answer: &Answer) -> Value {
     let images =

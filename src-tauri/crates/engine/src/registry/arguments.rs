@@ -1,5 +1,6 @@
 //! From the keywords that a caller typed to the arguments that a tool declared.
 
+use pegboard_api::json::items;
 use pegboard_api::text::clip;
 use pegboard_api::{Error, ErrorCode, Result};
 use serde_json::{Map, Value};
@@ -55,9 +56,7 @@ impl Tool {
         // An operation's whole body stands in for its required fields.
         let unless = &self.definition.input_schema["x-required-unless"];
         let has_stand_in = unless["given"].as_str().is_some_and(|name| arguments.contains_key(name));
-        let is_excused = |name: &str| {
-            has_stand_in && super::schema::items(&unless["names"]).iter().any(|each| each == name)
-        };
+        let is_excused = |name: &str| has_stand_in && items(&unless["names"]).iter().any(|each| each == name);
         let missing = declared.iter().filter(|parameter| {
             parameter.required && !arguments.contains_key(&parameter.name) && !is_excused(&parameter.name)
         });

@@ -1,6 +1,7 @@
 //! Reading the parameters out of a tool's JSON Schema, however it is put together.
 
 use indexmap::IndexMap;
+use pegboard_api::json::items;
 use serde_json::Value;
 
 use super::naming;
@@ -26,10 +27,6 @@ pub struct Parameters {
 /// The schema that a local `$ref` names.
 pub fn referenced<'a>(schema: &Value, root: &'a Value) -> Option<&'a Value> {
     root.pointer(schema["$ref"].as_str()?.strip_prefix('#')?)
-}
-
-pub fn items(list: &Value) -> &[Value] {
-    list.as_array().map(Vec::as_slice).unwrap_or_default()
 }
 
 impl Parameters {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::BoxFuture;
+use pegboard_api::json::items;
 use pegboard_api::text::clip;
 use pegboard_api::{Error, ErrorCode, Result};
 use pegboard_config::Scope;
@@ -167,7 +168,7 @@ fn value_of(mut result: Value) -> Result<Value> {
         let text = blocks
             .as_str()
             .map(String::from)
-            .unwrap_or_else(|| super::schema::items(&blocks).iter().filter_map(Value::as_str).collect());
+            .unwrap_or_else(|| items(&blocks).iter().filter_map(Value::as_str).collect());
         let message = if text.trim().is_empty() { "The tool failed without saying why" } else { &text };
         let error = Error::new(ErrorCode::ToolFailed, clip(message, MAX_ERROR_BYTES));
         return Err(if structured.is_null() { error } else { error.details(structured) });

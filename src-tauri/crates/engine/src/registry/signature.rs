@@ -1,10 +1,11 @@
 //! A tool as a Python signature that is enough for a correct first call.
 
+use pegboard_api::json::items;
 use pegboard_api::text::clip;
 use serde_json::Value;
 
 use super::Tool;
-use super::schema::{Parameter, items, referenced};
+use super::schema::{Parameter, referenced};
 
 const MAX_DEPTH: usize = 4;
 /// The parts of a schema that one type may show, which also bounds the work on a recursive one.

@@ -1,11 +1,11 @@
 //! The dependencies that a project's manifests name.
 
+use pegboard_api::json::{entries, items};
 use pegboard_api::{Error, Result};
 use serde_json::Value;
 
 use super::{Registry, Row};
 use crate::roots::Files;
-use crate::service::items;
 
 pub(super) fn dependencies(files: &Files, path: &str) -> Result<Vec<Row>> {
     let (start, mut rows, mut has_manifest) = (files.guard.find(path)?, Vec::new(), false);
@@ -31,10 +31,6 @@ pub(super) fn dependencies(files: &Files, path: &str) -> Result<Vec<Row>> {
         Error::not_found(format!("{} has no package.json, pyproject.toml or requirements.txt", start.shown))
             .hint("Name the folder that holds one.")
     })
-}
-
-fn entries(table: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    table.as_object().into_iter().flatten()
 }
 
 fn of_package_json(text: &str) -> Result<Vec<Row>, String> {
