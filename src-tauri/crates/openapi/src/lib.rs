@@ -22,7 +22,7 @@ use serde_json::Value;
 
 pub use auth::{Credential, Scheme};
 pub use description::{Description, Sources};
-pub use document::{MAX_DOCUMENT_BYTES, Reader, parse, parse_shallow};
+pub use document::{MAX_DOCUMENT_BYTES, Reader, parse_shallow};
 pub use operation::{Location, Operation, Parameter};
 pub use request::{Extra, Request};
 pub use response::Response;

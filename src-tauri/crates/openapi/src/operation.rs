@@ -53,7 +53,6 @@ pub struct Operation {
     /// In capitals.
     pub method: String,
     pub path: String,
-    pub summary: String,
     pub description: String,
     /// Its name in Python, and its two words on the command line.
     pub spelling: String,
@@ -191,7 +190,6 @@ impl Operation {
             body: None,
             others: OtherArguments::default(),
             operation_id,
-            summary,
         };
         let mut parameters: Vec<&Value> = Vec::new();
         for parameter in items(&item["parameters"]).iter().chain(items(&stated["parameters"])) {

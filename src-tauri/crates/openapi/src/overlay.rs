@@ -182,7 +182,7 @@ mod tests {
     }
 
     fn read(file: PathBuf) -> Value {
-        crate::parse(&std::fs::read(file).unwrap()).unwrap()
+        crate::document::parse(&std::fs::read(file).unwrap()).unwrap()
     }
 
     #[test]

@@ -32,7 +32,6 @@ pub struct RunTotals {
     pub hour: i64,
     pub client: String,
     pub runs: i64,
-    pub errors: i64,
     pub tokens_saved: i64,
 }
 
@@ -72,7 +71,6 @@ impl Store {
                 hour: row.get(0)?,
                 client: row.get(1)?,
                 runs: row.get(2)?,
-                errors: row.get(3)?,
                 tokens_saved: row.get(4)?,
             })
         });
