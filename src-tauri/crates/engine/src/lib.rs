@@ -49,3 +49,8 @@ fn random_id() -> pegboard_api::Result<String> {
     getrandom::fill(&mut bytes).map_err(pegboard_api::Error::internal)?;
     Ok(hex::encode(bytes))
 }
+
+/// In UTC, to the second.
+fn now_iso() -> String {
+    jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string()
+}

@@ -182,7 +182,7 @@ impl Run {
             json!({
                 "catalog": {
                     "catalogVersion": "1.0.0",
-                    "generatedAt": jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),
+                    "generatedAt": crate::now_iso(),
                     "sourceFingerprint": hex::encode(fingerprint.finalize()),
                     "sources": Vec::from_iter(packs.iter().map(|pack| source(&snapshot, pack))),
                     "services": Vec::from_iter(services),

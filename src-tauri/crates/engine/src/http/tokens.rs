@@ -69,7 +69,7 @@ impl Tokens {
                 .hint("Revoke it first, or choose another name."));
         }
         let secret = format!("pgb_{}", crate::random_id()?);
-        let created_at = jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
+        let created_at = crate::now_iso();
         tokens.push(Token { name: name.into(), created_at, api, profile, hash: hash(&secret) });
         self.save(&tokens).map(|()| secret)
     }

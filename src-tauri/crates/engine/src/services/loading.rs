@@ -187,7 +187,7 @@ impl Loading {
                 .iter()
                 .map(|operation| (operation.name.clone(), operation.clone()))
                 .collect(),
-            loaded_at: jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),
+            loaded_at: crate::now_iso(),
             description,
             offline,
         })
