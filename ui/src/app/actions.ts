@@ -47,7 +47,7 @@ import {
   VolumeX,
 } from "lucide-react";
 
-export interface Action {
+interface Action {
   title: string;
   /** For a button that stands beside what it acts on. */
   short?: string;

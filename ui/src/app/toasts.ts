@@ -1,7 +1,7 @@
 import { toApiError } from "../api/errors";
 import { createStore } from "../lib/store";
 
-export interface Toast {
+interface Toast {
   id: number;
   message: string;
   hint?: string;

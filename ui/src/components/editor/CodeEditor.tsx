@@ -28,7 +28,7 @@ export interface EditorHandle {
   goToLine(line: number): void;
 }
 
-export interface CodeEditorProps {
+interface CodeEditorProps {
   label: string;
   value: string;
   /** The language and its aids. It must keep its identity. */

@@ -1,6 +1,6 @@
 import { indentJson, isJson, parseJson, writeJson } from "../../lib/json";
 
-export interface ShownArgument {
+interface ShownArgument {
   name: string;
   text: string;
   /** False for JSON. */

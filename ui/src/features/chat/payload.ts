@@ -6,7 +6,7 @@ const BOUNDARY = /^(.*?\/\* <external-content-\w+> \*\/)\n(.*)\n(\/\* <\/externa
 /** Deep nesting makes the indentation grow with the square of the text. */
 const MOST_INDENTED = 8_000_000;
 
-export interface Layout {
+interface Layout {
   before?: string;
   body: string;
   after?: string;

@@ -6,7 +6,7 @@ export interface Draft<T> {
   after: T;
 }
 
-export type DraftMap<T> = ReadonlyMap<string, Draft<T>>;
+type DraftMap<T> = ReadonlyMap<string, Draft<T>>;
 
 /** Drafts by the saved name of their entry. They outlive the view. */
 export type Drafts<T> = ConfigStore<DraftMap<T>>;

@@ -2,7 +2,7 @@ import { findTool, type Registry } from "./names";
 import { openCall, withoutLiterals } from "./scan";
 
 /** A signature cut in three, with the parameter being typed in the middle. */
-export type SignatureParts = [before: string, active: string, after: string];
+type SignatureParts = [before: string, active: string, after: string];
 
 /** The signature of the tool whose call `before`, the code up to the cursor, ends inside. */
 export function signatureAt(before: string, registry: Registry): SignatureParts | null {

@@ -3,7 +3,7 @@ import type { SnippetEntry, ToolView } from "../../api/generated";
 import { findTool, type Registry } from "./names";
 import { openCall, trailingPath, withoutLiterals } from "./scan";
 
-export interface Suggestions {
+interface Suggestions {
   /** Where the word being completed starts. */
   from: number;
   options: Completion[];

@@ -3,7 +3,7 @@
 import type { Answer, JsonValue } from "../../api/generated";
 import { asList, asObject, asText, type JsonObject } from "../../lib/shapes";
 
-export interface Choice {
+interface Choice {
   value: JsonValue;
   label: string;
 }
