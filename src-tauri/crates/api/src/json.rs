@@ -23,3 +23,12 @@ pub fn text(value: &Value) -> String {
         other => other.to_string(),
     }
 }
+
+/// An integer beyond 64 bits is exact only in the text that it came in.
+pub fn may_be_rounded(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(may_be_rounded),
+        Value::Object(entries) => entries.values().any(may_be_rounded),
+        _ => value.is_f64() && value.as_f64().is_some_and(|number| number.abs() >= i64::MAX as f64),
+    }
+}

@@ -14,6 +14,11 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         let candidate = fold(candidate);
         let shorter = wanted.len().min(candidate.len());
         let contained = shorter >= 3 && (candidate.contains(&wanted) || wanted.contains(&candidate));
+        // Too unlike in length to come near, and the distance is the costly part.
+        let (own, other) = (wanted.chars().count(), candidate.chars().count());
+        if !contained && 2 * own.min(other) < own.max(other) {
+            return 0.0;
+        }
         let edits = strsim::normalized_damerau_levenshtein(&wanted, &candidate);
         if contained { 0.6 + 0.4 * edits } else { edits }
     };

@@ -122,7 +122,8 @@ pub fn hoist_own_flags(mut words: Vec<OsString>, taken: usize) -> Vec<OsString> 
         match text.split('=').next().unwrap_or_default() {
             "--" => kept.extend(rest.by_ref()),
             "--dry-run" => words.push(word),
-            "--format" | "--config" | "-c" | "--secrets" | "-s" | "--profile" | "--mode" => {
+            "--format" | "--config" | "-c" | "--secrets" | "-s" | "--profile" | "--agent-profile"
+            | "--mode" => {
                 words.extend([word].into_iter().chain(rest.by_ref().take(usize::from(!text.contains('=')))))
             }
             _ => kept.push(word),
@@ -163,15 +164,6 @@ fn split_flags(all: Vec<String>) -> Result<ExecuteRequest> {
     Ok(request)
 }
 
-/// An integer beyond 64 bits is exact only in the text that it came in, which is YAML too.
-fn may_be_rounded(value: &Value) -> bool {
-    match value {
-        Value::Array(items) => items.iter().any(may_be_rounded),
-        Value::Object(entries) => entries.values().any(may_be_rounded),
-        _ => value.is_f64() && value.as_f64().is_some_and(|number| number.abs() >= i64::MAX as f64),
-    }
-}
-
 async fn execute(paths: &Paths, request: ExecuteRequest, format: Format) -> Result<()> {
     let (client, events) = api(paths).await?;
     let done =
@@ -182,7 +174,7 @@ async fn execute(paths: &Paths, request: ExecuteRequest, format: Format) -> Resu
             }
         })?;
     let value: Value = serde_json::from_str(&done.json).unwrap_or_else(|_| done.json.as_str().into());
-    if format == Format::Json || may_be_rounded(&value) {
+    if format == Format::Json || pegboard_api::json::may_be_rounded(&value) {
         return say(done.json);
     }
     show(&value, format, || {

@@ -77,8 +77,11 @@ pub async fn run(paths: &Paths, mut command: String, format: Format) -> Result<b
 
     if format != Format::Table && report.error.is_none() {
         report.printed.lines().for_each(complain);
-        let value = report.is_json.then(|| serde_json::from_str(&report.output).ok()).flatten();
-        show(&value.unwrap_or_else(|| serde_json::Value::from(report.output.as_str())), format, String::new)?;
+        match report.is_json.then(|| serde_json::from_str(&report.output).ok()).flatten() {
+            // JSON is YAML too.
+            Some(value) if pegboard_api::json::may_be_rounded(&value) => say(&report.output)?,
+            value => show(&value.unwrap_or_else(|| report.output.as_str().into()), format, String::new)?,
+        }
     } else {
         [&report.printed, &report.output].into_iter().filter(|text| !text.is_empty()).try_for_each(say)?;
     }

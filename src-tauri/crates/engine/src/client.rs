@@ -40,6 +40,8 @@ pub struct Client {
     pub tracebacks: Mutex<(bool, usize)>,
     /// The packs whose definitions already count in its savings.
     pub credited: Mutex<HashSet<String>>,
+    /// The servers that were out of its view in that snapshot. Finding that out takes a look at each of their tools.
+    pub uncredited: Mutex<(std::sync::Weak<crate::snapshot::Snapshot>, HashSet<String>)>,
     pub exposure: Exposure,
     /// Its copies of servers that are not shared, by name.
     pub instances: Mutex<HashMap<String, Arc<Upstream>>>,
@@ -135,6 +137,7 @@ impl Engine {
             overrides: Mutex::default(),
             tracebacks: Mutex::new((false, DEFAULT_TRACEBACK_LINES)),
             credited: Mutex::default(),
+            uncredited: Mutex::default(),
             exposure,
             instances: Mutex::default(),
             subscriptions: Mutex::default(),

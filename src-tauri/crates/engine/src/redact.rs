@@ -58,7 +58,13 @@ impl Redactor {
         match value {
             Value::String(text) => self.in_place(text),
             Value::Array(items) => items.iter_mut().for_each(|item| self.value(item)),
-            Value::Object(entries) => entries.values_mut().for_each(|entry| self.value(entry)),
+            Value::Object(entries) => {
+                entries.values_mut().for_each(|entry| self.value(entry));
+                if entries.keys().any(|key| matches!(self.text(key), Cow::Owned(_))) {
+                    let mask = |(key, entry): (String, Value)| (self.text(&key).into_owned(), entry);
+                    *entries = std::mem::take(entries).into_iter().map(mask).collect();
+                }
+            }
             _ => {}
         }
     }
@@ -95,6 +101,9 @@ fn masks_every_spelling_and_never_half_of_one() {
         format!("{MASK} {MASK} {MASK} short")
     );
     assert_eq!(redactor.preview("is pa\"ss word it", 8), format!("is {MASK}…"));
+    let mut keyed = serde_json::json!([{"pa\"ss word": 1, "b": 2}]);
+    redactor.value(&mut keyed);
+    assert_eq!(keyed.to_string(), format!(r#"[{{"{MASK}":1,"b":2}}]"#));
     assert!(["GITHUB_TOKEN", "X-Api-Key", "apiKey", "Authorization", "GH_PAT"].into_iter().all(is_sensitive));
     assert!(!["PATH", "PWD", "TOKEN_FILE", "GIT_AUTHOR_NAME", "SSH_AUTH_SOCK"].into_iter().any(is_sensitive));
 }

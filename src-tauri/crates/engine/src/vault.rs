@@ -112,20 +112,27 @@ impl Vault {
     pub fn list(&self, config: &Config) -> Result<Vec<SecretView>> {
         let (index, mut users) = (self.index()?, BTreeMap::<String, Vec<String>>::new());
         users.extend(index.keys().filter(|name| is_users(name)).map(|name| (name.clone(), Vec::new())));
-        let servers = config.servers.iter().map(|(name, server)| (name, serde_json::json!(server)));
-        for (server, definition) in
-            servers.chain(config.services.iter().map(|(id, service)| (id, serde_json::json!(service))))
-        {
+        let whole = serde_json::json!(config);
+        let sections = [
+            &whole["servers"],
+            &whole["services"],
+            &whole["chat"]["providers"],
+            &whole["tools"],
+            &whole["env"],
+        ];
+        for (user, definition) in sections.into_iter().flat_map(pegboard_api::json::entries) {
             for name in secret_references(&definition.to_string()) {
                 let used_by = users.entry(name.into()).or_default();
-                used_by.extend((!used_by.contains(server)).then(|| server.clone()));
+                used_by.extend((!used_by.contains(user)).then(|| user.clone()));
             }
         }
         for (pack, need) in
             pegboard_packs::PACKS.iter().flat_map(|pack| pack.needs.iter().map(move |need| (pack, need)))
         {
             if let pegboard_packs::Need::Key { name, .. } = need {
-                users.get_mut(*name).into_iter().for_each(|used_by| used_by.push(pack.name.into()));
+                let unlisted =
+                    users.get_mut(*name).filter(|used_by| used_by.iter().all(|user| user != pack.name));
+                unlisted.into_iter().for_each(|used_by| used_by.push(pack.name.into()));
             }
         }
         let view = |(name, used_by): (String, _)| {

@@ -94,7 +94,7 @@ pub fn value(random: &mut Rng, sample: &Value, words: &[&str]) -> Value {
     for _ in 0..*pick(random, &[1, 2, 4, 12]) {
         let other = pick(random, &places);
         let donor = sample.pointer(other).cloned().unwrap_or_default();
-        let Some(part) = value.pointer_mut(pick(random, &places)) else { continue };
+        let Some(part) = value.pointer_mut(pick(random, &places).as_str()) else { continue };
         match (random.u8(..8), part) {
             (0..=3, Value::String(old)) => *old = text(random, &[old], words),
             (0, Value::Object(entries)) => drop(entries.insert(pick(random, words).to_string(), donor)),

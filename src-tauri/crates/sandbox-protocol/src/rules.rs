@@ -117,8 +117,9 @@ impl Verdict<'_> {
 /// The first of `patterns` that matches. One that is not a valid glob matches only itself.
 pub fn first_match<'a>(patterns: &'a [String], name: &str) -> Option<&'a str> {
     let matches = |pattern: &&String| {
+        // Most names differ before the first wildcard, which spares compiling the glob.
         *pattern == name
-            || pattern.contains(['*', '?', '['])
+            || pattern.find(['*', '?', '[']).is_some_and(|wildcard| name.starts_with(&pattern[..wildcard]))
                 && glob::Pattern::new(pattern).is_ok_and(|glob| glob.matches(name))
     };
     patterns.iter().find(matches).map(String::as_str)

@@ -87,7 +87,7 @@ impl Store {
                 latency_ms,
             })
         };
-        let database = self.database.lock();
+        let database = self.reader.lock();
         let events =
             database.prepare_cached(query).and_then(|mut query| query.query_map(values, event)?.collect());
         events.map(|events: Vec<_>| events.into_iter().rev().collect()).map_err(storage_error)

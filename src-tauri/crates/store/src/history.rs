@@ -70,11 +70,19 @@ impl Store {
     }
 
     pub fn forget_history_before(&self, time: i64) -> Result<()> {
-        let database = self.database.lock();
         for table in ["runs", "calls", "audit"] {
-            database
-                .execute(&format!("DELETE FROM {table} WHERE started_at < ?"), [time])
-                .map_err(storage_error)?;
+            // A little at a time, so that other writes get their turn.
+            let some = format!(
+                "DELETE FROM {table} WHERE id IN (SELECT id FROM {table} WHERE started_at < ? LIMIT 5000)"
+            );
+            loop {
+                let database = self.database.lock();
+                let deleted = database.execute(&some, [time]).map_err(storage_error)?;
+                parking_lot::MutexGuard::unlock_fair(database);
+                if deleted == 0 {
+                    break;
+                }
+            }
         }
         Ok(())
     }

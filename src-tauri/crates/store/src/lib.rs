@@ -15,9 +15,12 @@ mod totals;
 mod vectors;
 mod viewing;
 
+use std::any::Any;
 use std::fmt::Display;
 use std::fs::OpenOptions;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::time::{Duration, SystemTime};
 
 pub use audit::AuditRecord;
@@ -40,7 +43,12 @@ const MIGRATIONS: &[&str] = &[
 
 pub struct Store {
     database: Mutex<Connection>,
+    /// For reports over the history, which may take long and must not hold up a write.
+    reader: Mutex<Connection>,
     results_folder: PathBuf,
+    /// The size of all stored results.
+    result_bytes: AtomicU64,
+    bookmark: Arc<Mutex<Option<paging::Bookmark>>>,
 }
 
 impl Store {
@@ -65,7 +73,17 @@ impl Store {
                 .hint("It is left untouched. Upgrade Pegboard to use it."));
         };
         migrate(&mut database, missing).map_err(|error| unusable(&error))?;
-        Ok(Self { database: Mutex::new(database), results_folder: folder.join("results") })
+        // If that table is damaged, the others are still of use.
+        let result_bytes: i64 = database
+            .query_row("SELECT sum(size_bytes) FROM results", [], |row| row.get(0))
+            .unwrap_or_default();
+        Ok(Self {
+            database: Mutex::new(database),
+            reader: Mutex::new(Connection::open(&path).map_err(|error| unusable(&error))?),
+            results_folder: folder.join("results"),
+            result_bytes: AtomicU64::new(result_bytes as u64),
+            bookmark: Arc::default(),
+        })
     }
 }
 
@@ -90,9 +108,14 @@ fn private_file() -> OpenOptions {
     options
 }
 
-fn storage_error(cause: impl Display) -> Error {
-    Error::new(ErrorCode::Storage, format!("Pegboard's store failed: {cause}"))
-        .hint("Check the free space and the permissions of its data folder.")
+fn storage_error(cause: impl Display + Any) -> Error {
+    let code = (&cause as &dyn Any).downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
+    Error::new(ErrorCode::Storage, format!("Pegboard's store failed: {cause}")).hint(match code {
+        Some(rusqlite::ErrorCode::DatabaseCorrupt | rusqlite::ErrorCode::NotADatabase) => {
+            "pegboard.db is damaged. Run `pegboard stop`, then move it out of the data folder to start an empty one."
+        }
+        _ => "Check the free space and the permissions of its data folder.",
+    })
 }
 
 /// Milliseconds since 1970, the unit of every stored time.

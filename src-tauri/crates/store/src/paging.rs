@@ -69,6 +69,15 @@ fn has_near_word(text: &str, word: &str) -> bool {
             .any(|part| strsim::osa_distance(part, word) <= typos)
 }
 
+/// Where the last page of a search ended, so that reading all its pages is one pass and not one for each.
+pub(crate) struct Bookmark {
+    search: (String, String, bool, u64),
+    /// How many lines of the selection come before the line with this index, and how many it has in all.
+    passed: u64,
+    line: u64,
+    total: u64,
+}
+
 /// Which lines pass the filter: how many in all, and the indexes of those from `offset` on that may fit the page.
 #[derive(Default)]
 struct Selection {
@@ -104,24 +113,29 @@ impl StoredResult {
         }
         let window =
             request.offset - 1..(request.offset - 1).saturating_add(request.limit.min(PAGE_BYTES as u64));
-        let mut selection = Selection::default();
-        if request.search.is_empty() {
-            selection.include(0..self.total_lines, &window);
+        let search = (self.handle.clone(), request.search.clone(), request.fuzzy, request.context);
+        let selection = if request.search.is_empty() {
+            let mut all = Selection::default();
+            all.include(0..self.total_lines, &window);
+            all
         } else {
-            self.search(
-                &Matcher::new(&request.search, request.fuzzy)?,
-                request.context,
-                &window,
-                &mut selection,
-            )
-            .map_err(storage_error)?;
-        }
+            let bookmark =
+                self.bookmark.lock().take_if(|mark| mark.search == search && mark.passed == window.start);
+            let matcher = Matcher::new(&request.search, request.fuzzy)?;
+            self.search(&matcher, request.context, &window, bookmark).map_err(storage_error)?
+        };
         let separated = request.context > 0;
         let (content, returned, continues) =
             self.read(&selection.wanted, separated).map_err(storage_error)?;
 
         let (total, last) = (selection.total, window.start + returned);
         let has_more = last < total;
+        if has_more
+            && !request.search.is_empty()
+            && let Some(shown) = selection.wanted.into_iter().flatten().take(returned as usize).last()
+        {
+            *self.bookmark.lock() = Some(Bookmark { search, passed: last, line: shown + 1, total });
+        }
         let progress = match returned {
             0 => format!("no lines from {} of {total}", request.offset),
             _ => format!(
@@ -149,18 +163,26 @@ impl StoredResult {
         matcher: &Matcher,
         context: u64,
         window: &Range<u64>,
-        selection: &mut Selection,
-    ) -> io::Result<()> {
-        let (mut lines, mut index, mut covered) = (self.lines_from(0)?, 0u64, 0);
+        bookmark: Option<Bookmark>,
+    ) -> io::Result<Selection> {
+        let (passed, mut covered) = bookmark.as_ref().map_or((0, 0), |mark| (mark.passed, mark.line));
+        let (mut selection, mut index) =
+            (Selection { total: passed, wanted: Vec::new() }, covered.saturating_sub(context));
+        let mut lines = self.lines_from(index)?;
         while let Some(line) = lines.next()? {
             if matcher.matches(&line) {
                 let end = (index + 1).saturating_add(context).min(self.total_lines);
                 selection.include(index.saturating_sub(context).max(covered)..end, window);
                 covered = end;
+                if let Some(Bookmark { total, .. }) = bookmark
+                    && selection.total >= window.end.min(total)
+                {
+                    return Ok(Selection { total, ..selection });
+                }
             }
             index += 1;
         }
-        Ok(())
+        Ok(selection)
     }
 
     /// The text, the number of lines that fitted, and whether the last of them goes on.
@@ -269,6 +291,26 @@ mod tests {
             result.handle
         );
         assert_eq!(page.next_query, Some(next));
+    }
+
+    #[test]
+    fn a_search_goes_on_from_its_bookmark_as_it_would_from_the_start() {
+        let mut random = fastrand::Rng::with_seed(7);
+        let line =
+            |number| format!("{number} {}\n", ["hit", "miss", "miss", "miss", "miss"][random.usize(..5)]);
+        let (_folder, result) = stored(&String::from_iter((0..600).map(line)));
+        for (context, limit) in [(0, 1), (0, 7), (1, 2), (3, 5)] {
+            let mut request = PageRequest { context, limit, ..request("hit") };
+            loop {
+                assert_eq!(result.bookmark.lock().is_some(), request.offset > 1);
+                let [resumed, afresh] = [(); 2].map(|()| result.page(&request).unwrap());
+                assert_eq!(serde_json::json!(resumed), serde_json::json!(afresh));
+                request.offset += afresh.returned;
+                if !afresh.has_more {
+                    break;
+                }
+            }
+        }
     }
 
     #[test]

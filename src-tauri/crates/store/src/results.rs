@@ -3,12 +3,16 @@
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
+use parking_lot::Mutex;
 use pegboard_api::text::clip;
 use pegboard_api::{Error, Result, ResultRow};
 use rusqlite::{OptionalExtension, params};
 
 use crate::lines::Lines;
+use crate::paging::Bookmark;
 use crate::{Store, private_file, storage_error};
 
 /// The index holds the position of every this-many-th line. Stored data depends on it.
@@ -53,6 +57,7 @@ pub struct StoredResult {
     pub profile: Option<String>,
     line_index: Vec<u8>,
     file: PathBuf,
+    pub(crate) bookmark: Arc<Mutex<Option<Bookmark>>>,
 }
 
 impl StoredResult {
@@ -120,6 +125,7 @@ impl Store {
             .lock()
             .execute("INSERT INTO results VALUES (?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?)", row)
             .map_err(storage_error)?;
+        self.result_bytes.fetch_add(size_bytes, Relaxed);
         let written = std::fs::create_dir_all(&self.results_folder)
             .and_then(|()| private_file().create_new(true).open(&file)?.write_all(text.as_bytes()));
         if let Err(error) = written {
@@ -127,7 +133,17 @@ impl Store {
             return Err(storage_error(error));
         }
         let profile = profile.map(String::from);
-        Ok(StoredResult { handle, is_json, is_external, size_bytes, total_lines, profile, line_index, file })
+        Ok(StoredResult {
+            handle,
+            is_json,
+            is_external,
+            size_bytes,
+            total_lines,
+            profile,
+            line_index,
+            file,
+            bookmark: self.bookmark.clone(),
+        })
     }
 
     pub fn result(&self, handle: &str, retention: Retention, now: i64) -> Result<StoredResult> {
@@ -148,6 +164,7 @@ impl Store {
                     line_index: row.get(5)?,
                     profile: row.get(6)?,
                     file,
+                    bookmark: self.bookmark.clone(),
                 })
             });
         found.optional().map_err(storage_error)?.ok_or_else(|| {
@@ -158,18 +175,24 @@ impl Store {
 
     /// Removes what has expired, then the oldest until the rest fit. Pinned results stay.
     pub fn evict_results(&self, retention: Retention, now: i64) -> Result<()> {
-        let doomed = "SELECT handle FROM (
-                SELECT handle, pinned, created_at,
-                    sum(size_bytes) OVER (ORDER BY pinned DESC, created_at DESC, rowid DESC) AS bytes_kept
-                FROM results)
-            WHERE NOT pinned AND (created_at < ? OR bytes_kept > ?)";
-        let limits = [retention.oldest_kept(now), retention.max_bytes.try_into().unwrap_or(i64::MAX)];
-        let handles: rusqlite::Result<Vec<String>> = self
-            .database
-            .lock()
-            .prepare_cached(doomed)
-            .and_then(|mut statement| statement.query_map(limits, |row| row.get(0))?.collect());
-        handles.map_err(storage_error)?.iter().try_for_each(|handle| self.delete_result(handle))
+        let oldest =
+            "SELECT handle, created_at FROM results WHERE NOT pinned ORDER BY created_at, rowid LIMIT 1";
+        loop {
+            let found: rusqlite::Result<(String, i64)> = self
+                .database
+                .lock()
+                .prepare_cached(oldest)
+                .and_then(|mut oldest| oldest.query_row([], |row| row.try_into()));
+            match found.optional().map_err(storage_error)? {
+                Some((handle, created_at))
+                    if created_at < retention.oldest_kept(now)
+                        || self.result_bytes.load(Relaxed) > retention.max_bytes =>
+                {
+                    self.delete_result(&handle)?
+                }
+                _ => return Ok(()),
+            }
+        }
     }
 
     /// Newest first.
@@ -210,11 +233,15 @@ impl Store {
     /// `handle` names a file, so it must come from the database.
     fn delete_result(&self, handle: &str) -> Result<()> {
         std::fs::remove_file(self.results_folder.join(handle)).ok();
-        self.database
-            .lock()
-            .execute("DELETE FROM results WHERE handle = ?", [handle])
-            .map(drop)
-            .map_err(storage_error)
+        let database = self.database.lock();
+        let size =
+            database.query_row("SELECT size_bytes FROM results WHERE handle = ?", [handle], |row| row.get(0));
+        let size: i64 = size.optional().map_err(storage_error)?.unwrap_or_default();
+        database.execute("DELETE FROM results WHERE handle = ?", [handle]).map_err(storage_error)?;
+        self.result_bytes
+            .fetch_update(Relaxed, Relaxed, |total| Some(total.saturating_sub(size as u64)))
+            .ok();
+        Ok(())
     }
 }
 
@@ -235,4 +262,8 @@ fn eviction_takes_the_oldest_and_spares_the_pinned() {
     assert_eq!(alive(3), [true, false, true, true]);
     assert_eq!(alive(10_003), [true, false, false, true]);
     assert_eq!(std::fs::read_dir(folder.path().join("results")).unwrap().count(), 3);
+    assert_eq!(
+        Store::open(folder.path()).unwrap().result_bytes.into_inner(),
+        store.result_bytes.load(Relaxed)
+    );
 }

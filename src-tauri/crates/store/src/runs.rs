@@ -76,7 +76,7 @@ impl Store {
                 "A page of history has at most {MAX_PAGE_ROWS} runs, and its filter {MAX_FILTER_BYTES} bytes"
             )));
         }
-        page(&self.database.lock(), filter).map_err(storage_error)
+        page(&self.reader.lock(), filter).map_err(storage_error)
     }
 
     pub fn run(&self, id: i64) -> Result<RunDetail> {

@@ -42,7 +42,7 @@ impl Store {
         since: i64,
         mut visit: impl FnMut(i64, &str, &str, &CallTotals),
     ) -> Result<()> {
-        let database = self.database.lock();
+        let database = self.reader.lock();
         let mut read = || -> rusqlite::Result<()> {
             let mut statement = database.prepare_cached("SELECT * FROM call_totals WHERE hour >= ?")?;
             let mut rows = statement.query([since / HOUR_MS])?;
@@ -63,7 +63,7 @@ impl Store {
     }
 
     pub fn run_totals(&self, since: i64) -> Result<Vec<RunTotals>> {
-        let database = self.database.lock();
+        let database = self.reader.lock();
         let mut statement =
             database.prepare_cached("SELECT * FROM run_totals WHERE hour >= ?").map_err(storage_error)?;
         let rows = statement.query_map([since / HOUR_MS], |row| {
@@ -81,7 +81,7 @@ impl Store {
     pub fn runs_that_called(&self, part_of_name: &str, since: i64) -> Result<i64> {
         let count =
             "SELECT count(DISTINCT run_id) FROM calls WHERE started_at >= ? AND instr(lower(tool), lower(?))";
-        self.database
+        self.reader
             .lock()
             .query_row(count, params![since, part_of_name], |row| row.get(0))
             .map_err(storage_error)

@@ -1,6 +1,6 @@
 //! One call's trace in the history and in the audit log.
 
-use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU16, Ordering::Relaxed};
 use std::time::Instant;
 
 use parking_lot::Mutex;
@@ -19,6 +19,8 @@ pub struct Verdict {
     /// `approved` or `denied`, and why. None is `allowed`.
     decision: Mutex<Option<(&'static str, String)>>,
     pub http_status: AtomicU16,
+    /// The result says that the tool failed, and is passed on whole all the same.
+    pub is_failure: AtomicBool,
 }
 
 impl Verdict {
@@ -82,7 +84,8 @@ impl<'a> Entry<'a> {
 
     pub fn end(&mut self, outcome: &Result<Output>) {
         let text = outcome.as_ref().map_or_else(|error| &error.message, |output| &output.json);
-        self.error = outcome.as_ref().err().map(|error| error.code);
+        let reported = self.verdict.is_failure.load(Relaxed).then_some(ErrorCode::ToolFailed);
+        self.error = outcome.as_ref().err().map(|error| error.code).or(reported);
         self.record.result = self.run.engine.redactor.preview(text, PREVIEW_BYTES);
         self.record.result_tokens = estimate_tokens(text);
     }

@@ -1,5 +1,6 @@
 //! The one call path: resolve the name, check policy, check the arguments, ask the user if need be, call, record.
 
+mod alone;
 mod approval;
 mod entry;
 mod policy;

@@ -4,10 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pegboard_api::text::fold;
-use pegboard_api::{Error, ErrorCode, ExecuteRequest, Result, RunError};
+use pegboard_api::{Error, ErrorCode, ExecuteRequest, Result};
 use pegboard_openapi::Location;
 use serde_json::{Map, Value, json};
-use tokio_util::sync::CancellationToken;
 
 use crate::call::Call;
 use crate::registry::{Output, Tool, pick_key};
@@ -189,32 +188,6 @@ impl Run {
         let call =
             Call { dry_run, raw: whole_reply && tool.operation.is_some(), ..Call::new(name, arguments) };
         let limit = Duration::from_secs_f64(snapshot.config().security.limits.wall_seconds);
-        let outcome = tokio::time::timeout(limit, self.call_alone(&tool, call, &self.client.gone)).await;
-        let late =
-            || Error::new(ErrorCode::Timeout, "The call took longer than security.limits.wall_seconds");
-        outcome.map_err(|_| late())?.map(|output| (tool, output))
-    }
-
-    /// Goes through the call path like any other call, and is recorded as a run of its own.
-    pub async fn call_alone(&self, tool: &Tool, call: Call, cancel: &CancellationToken) -> Result<Output> {
-        let command =
-            format!("import json\n{}(**json.loads({}))", tool.name, json!(json!(call.arguments).to_string()));
-        let (is_real, is_whole_result) = (!call.dry_run, call.raw && tool.operation.is_none());
-        let outcome = cancel.run_until_cancelled(self.call(call)).await;
-        let outcome =
-            outcome.unwrap_or_else(|| Err(Error::new(ErrorCode::Cancelled, "The call was cancelled")));
-        let says_error = |output: &Output| is_whole_result && output.json.contains("\"isError\":true");
-        let failure = outcome
-            .as_ref()
-            .map_or(true, says_error)
-            .then(|| RunError { kind: "ToolError".into(), ..RunError::default() });
-        if is_real {
-            self.record(
-                &command,
-                failure.as_ref(),
-                outcome.as_ref().map_or_else(|error| &error.message, |output| &output.json),
-            );
-        }
-        outcome
+        self.call_alone(&tool, call, &self.client.gone, limit).await.map(|output| (tool, output))
     }
 }

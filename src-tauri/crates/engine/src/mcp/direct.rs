@@ -1,6 +1,7 @@
 //! Servers' own tools, resources and prompts, passed through for `--expose direct` and `--server`.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures::future::join_all;
 use pegboard_api::{Error, Result, ServerState};
@@ -19,6 +20,7 @@ use crate::run::Run;
 use crate::snapshot::Snapshot;
 
 const MAX_NAME_BYTES: usize = 64;
+const HASH_BYTES: usize = 4;
 
 type Exposed<'s> = (&'s Pack, &'s McpServer);
 
@@ -69,6 +71,10 @@ pub fn is_shared(engine: &Engine, server: &str) -> bool {
     engine.snapshot().config().servers.get(server).is_some_and(|server| server.scope == Scope::Shared)
 }
 
+fn valid_name(name: &str) -> String {
+    name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
+}
+
 /// `<server>_<name>`, in the characters and length that every model takes. One that had to be changed, or that another
 /// server could have too, ends in a hash, so a name never depends on which other tools there are.
 fn public_name(client: &Client, snapshot: &Snapshot, server: &str, name: &str) -> String {
@@ -76,14 +82,14 @@ fn public_name(client: &Client, snapshot: &Snapshot, server: &str, name: &str) -
         return name.into();
     }
     let plain = format!("{server}_{name}");
-    let valid = plain.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
+    let valid = valid_name(&plain);
     let is_claimed = |other: &String| {
         other.len() > server.len() && plain.strip_prefix(other).is_some_and(|rest| rest.starts_with('_'))
     };
     if valid == plain && plain.len() <= MAX_NAME_BYTES && !snapshot.config().servers.keys().any(is_claimed) {
         return plain;
     }
-    let hash = hex::encode(&Sha256::digest(format!("{server}\0{name}"))[..4]);
+    let hash = hex::encode(&Sha256::digest(format!("{server}\0{name}"))[..HASH_BYTES]);
     format!("{}_{hash}", &valid[..valid.len().min(MAX_NAME_BYTES - hash.len() - 1)])
 }
 
@@ -158,25 +164,22 @@ impl Run {
     }
 
     fn direct_tool(&self, snapshot: &Snapshot, name: &str) -> Option<Arc<Tool>> {
-        let find = |pack: &Pack| {
-            let tools = pack.tools();
-            let is_it = |tool: &&Arc<Tool>| public_tool_name(&self.client, snapshot, tool) == name;
-            let likely = tools
-                .all
-                .iter()
-                .filter(|tool| name.ends_with(&tool.definition.name) || name.ends_with(tool.bare_name()))
-                .find(is_it);
-            likely
-                .or_else(|| {
-                    tools
-                        .all
-                        .iter()
-                        .filter(|_| name.rsplit('_').next().is_some_and(|hash| hash.len() == 8))
-                        .find(is_it)
-                })
-                .cloned()
+        let is_it = |tool: &Arc<Tool>| public_tool_name(&self.client, snapshot, tool) == name;
+        let by_plain_name = |pack: &&Pack| {
+            let after_pack = pack.names().filter_map(|own| name.strip_prefix(own)?.strip_prefix('_'));
+            after_pack.chain([name]).filter_map(|bare| pack.tools().find(bare).ok()?).find(is_it)
         };
-        exposed_packs(&self.engine, &self.client, snapshot).into_iter().find_map(find)
+        let packs = exposed_packs(&self.engine, &self.client, snapshot);
+        packs.iter().find_map(by_plain_name).or_else(|| {
+            let (start, _) = name.rsplit_once('_').filter(|(_, hash)| hash.len() == 2 * HASH_BYTES)?;
+            let may_have = |pack: &&&Pack| {
+                pack.names().map(valid_name).any(|own| start.starts_with(&own) || own.starts_with(start))
+            };
+            packs
+                .iter()
+                .filter(may_have)
+                .find_map(|pack| pack.tools().all.iter().find(|tool| is_it(tool)).cloned())
+        })
     }
 
     pub async fn call_directly(
@@ -202,7 +205,7 @@ impl Run {
         let is_a_servers = tool.source.starts_with("mcp:");
         let call =
             Call { raw: is_a_servers, verbatim: is_a_servers, ..Call::new(tool.name.clone(), arguments) };
-        let json = self.call_alone(&tool, call, cancel).await?.json;
+        let json = self.call_alone(&tool, call, cancel, Duration::MAX).await?.json;
         if is_a_servers { serde_json::from_str(&json).map_err(Error::internal) } else { Ok(as_result(json)) }
     }
 

@@ -75,6 +75,7 @@ async fn route(run: &Run, mut request: Value, cancel: &CancellationToken) -> Val
             &relay,
             Call::new(relay.name.clone(), serde_json::from_value(arguments).unwrap_or_default()),
             cancel,
+            std::time::Duration::MAX,
         )
         .await
     };

@@ -202,9 +202,9 @@ impl Builtin for Handshake {
         );
         tools.retain(|(_, tool)| only.as_ref().is_none_or(|only| only.name == tool.name));
         let ranked = ranked_tools(run, &self.intent, usize::MAX).await?;
-        tools.sort_by_cached_key(|(_, tool)| {
-            ranked.iter().position(|(hit, _)| hit.name == tool.name).unwrap_or(usize::MAX)
-        });
+        let places: std::collections::HashMap<_, _> =
+            ranked.iter().map(|(hit, _)| &hit.name).zip(0..).collect();
+        tools.sort_by_cached_key(|(_, tool)| places.get(&tool.name).copied().unwrap_or(usize::MAX));
         let describe = |(pack, tool): &(&Pack, Arc<Tool>)| {
             let address = format!("{}/{}", snapshot.address(pack), tool.bare_name());
             json!({"name": tool.bare_name(), "address": address, "description": tool.summary(), "signature": tool.signature(), "input_schema": tool.definition.input_schema})

@@ -218,6 +218,19 @@ impl Registry {
         Self { packs, python_packs, services, by_folded_name }
     }
 
+    /// Takes over what was worked out for servers' tools. `Pack::tools` drops a set whose list has changed since.
+    pub fn inherit_tools(&self, old: &Self) {
+        let earlier: HashMap<_, _> = old.servers().map(|each| (&each.0.call_as, each)).collect();
+        for (pack, server) in self.servers() {
+            if let Some((old_pack, old_server)) = earlier.get(&pack.call_as)
+                && (&old_pack.name, &old_server.config.tool_prefix)
+                    == (&pack.name, &server.config.tool_prefix)
+            {
+                *pack.tools.lock() = old_pack.tools.lock().clone();
+            }
+        }
+    }
+
     pub fn services(&self) -> impl Iterator<Item = &OpenApiService> {
         self.services.iter().map(Arc::as_ref)
     }

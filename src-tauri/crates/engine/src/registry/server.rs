@@ -1,6 +1,7 @@
 //! An MCP server as a source of tools, and its results as Python values.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use futures::future::BoxFuture;
@@ -96,7 +97,7 @@ impl ToolSource for McpServer {
 
     fn call<'a>(
         &'a self,
-        Invocation { run, tool, arguments, raw, .. }: Invocation<'a>,
+        Invocation { run, tool, arguments, raw, verdict, .. }: Invocation<'a>,
     ) -> BoxFuture<'a, Result<Output>> {
         Box::pin(async move {
             let params = match &tool.route {
@@ -116,7 +117,10 @@ impl ToolSource for McpServer {
                 .await?;
             let json = match (&tool.route, raw) {
                 (Some(_), _) => routed_value(&result["structuredContent"])?,
-                (None, true) => result.to_string(),
+                (None, true) => {
+                    verdict.is_failure.store(result["isError"] == true, Relaxed);
+                    result.to_string()
+                }
                 (None, false) => to_json(value_of(result)?),
             };
             if json.len() > MAX_RESULT_BYTES {

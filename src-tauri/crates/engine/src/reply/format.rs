@@ -1,5 +1,6 @@
 //! The values of `__format__`, applied to compact JSON.
 
+use pegboard_api::json::may_be_rounded;
 use pegboard_sandbox_protocol::Format;
 use serde_json::Value;
 use serde_saphyr::{FlowMap, FlowSeq};
@@ -19,17 +20,7 @@ pub fn apply(text: String, is_json: bool, format: Format) -> String {
 
 /// `None` for what a `Value` cannot hold exactly: very deep nesting, or an integer beyond 64 bits.
 fn yaml(json: &str, flow: bool) -> Option<String> {
-    fn is_exact(value: &Value) -> bool {
-        match value {
-            Value::Number(number) => {
-                !number.is_f64() || number.as_f64().is_some_and(|float| float.abs() < i64::MAX as f64)
-            }
-            Value::Array(items) => items.iter().all(is_exact),
-            Value::Object(entries) => entries.values().all(is_exact),
-            _ => true,
-        }
-    }
-    let text = match serde_json::from_str(json).ok().filter(is_exact)? {
+    let text = match serde_json::from_str(json).ok().filter(|value| !may_be_rounded(value))? {
         Value::Array(items) if flow => serde_saphyr::to_string(&FlowSeq(items)),
         Value::Object(entries) if flow => serde_saphyr::to_string(&FlowMap(entries)),
         value => serde_saphyr::to_string(&value),

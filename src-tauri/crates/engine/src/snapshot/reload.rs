@@ -323,6 +323,7 @@ impl Engine {
             self.services(&mut launcher, &old),
             python_packs,
         );
+        registry.inherit_tools(&old.registry);
         let (parents, misplaced) = tree::parents(&loaded.config, &registry, &inputs.moved);
         // A parent may be an installed pack that has not been found yet.
         let misplaced = misplaced

@@ -25,14 +25,17 @@ pub struct Recorder {
 
 impl Engine {
     pub(crate) fn record(&self, record: Record) {
+        if !matches!(record, Record::Audit(_)) && !self.snapshot().config().stats.enabled {
+            return;
+        }
         let mut waiting = self.recorder.waiting.lock();
-        if waiting.len() < MAX_WAITING
-            && (matches!(record, Record::Audit(_)) || self.snapshot().config().stats.enabled)
-        {
-            waiting.push(record);
-            if waiting.len() == 1 {
-                self.recorder.has_work.notify_one();
-            }
+        if waiting.len() == MAX_WAITING {
+            let gap = "The store fell behind, so the history and the audit log lack some calls";
+            return self.set_trouble("history", Some(gap.into()));
+        }
+        waiting.push(record);
+        if waiting.len() == 1 {
+            self.recorder.has_work.notify_one();
         }
     }
 
@@ -72,7 +75,9 @@ pub async fn keep_history(engine: Arc<Engine>) {
     };
     let tidy = async {
         loop {
-            if let Err(error) = block_in_place(|| engine.forget_the_expired()) {
+            // On a thread of its own, since writing must go on meanwhile.
+            let tidying = engine.clone();
+            if let Ok(Err(error)) = tokio::task::spawn_blocking(move || tidying.forget_the_expired()).await {
                 engine.set_trouble("store", Some(error.to_string()));
             }
             sleep(Duration::from_millis(HOUR_MS as u64)).await;

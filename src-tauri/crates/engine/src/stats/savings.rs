@@ -1,5 +1,7 @@
 //! What a run kept out of a model's context. docs/ot.md gives the formula.
 
+use std::sync::Arc;
+
 use pegboard_ipc::Role;
 use pegboard_store::ToolShare;
 
@@ -71,14 +73,23 @@ impl Run {
             0
         };
         let mut tokens = -own_cost;
-        for (pack, _) in snapshot.registry.servers().filter(|(pack, _)| !pack.source.definitions().is_empty())
-        {
-            if !credited.contains(&pack.name)
-                && self.gate(&snapshot).shows(pack)
-                && self.engine.is_on_for(&self.client, pack)
+        let (judged_in, hidden) = &mut *self.client.uncredited.lock();
+        if judged_in.as_ptr() != Arc::as_ptr(&snapshot) {
+            (*judged_in, *hidden) = (Arc::downgrade(&snapshot), Default::default());
+        }
+        for (pack, _) in snapshot.registry.servers() {
+            if credited.contains(&pack.name)
+                || hidden.contains(&pack.name)
+                || !self.engine.is_on_for(&self.client, pack)
+                || pack.source.definitions().is_empty()
             {
+                continue;
+            }
+            if self.gate(&snapshot).shows(pack) {
                 credited.insert(pack.name.clone());
                 tokens += pack.tools().definition_tokens();
+            } else {
+                hidden.insert(pack.name.clone());
             }
         }
         tokens
