@@ -9,8 +9,9 @@ VENV=$CACHE/venv
 
 # Cargo runs from the root, so a relative folder has to be pinned to the caller's.
 CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$ROOT/target}
-[[ $CARGO_TARGET_DIR == /* ]] || CARGO_TARGET_DIR=$PWD/$CARGO_TARGET_DIR
+[[ $CARGO_TARGET_DIR == /* || $CARGO_TARGET_DIR == [A-Za-z]:* ]] || CARGO_TARGET_DIR=$PWD/$CARGO_TARGET_DIR
 export CARGO_TARGET_DIR
+[[ -z ${PEGBOARD_BIN_DIR:-} || $PEGBOARD_BIN_DIR == /* ]] || PEGBOARD_BIN_DIR=$PWD/$PEGBOARD_BIN_DIR
 
 step() { printf '\n==> %s\n' "$*" >&2; }
 
@@ -61,4 +62,9 @@ build() {
     (cd "$ROOT" && cargo build --workspace --locked)
   fi
   export PEGBOARD_BIN_DIR=$CARGO_TARGET_DIR/$1
+}
+
+# build_unless_given debug|release: for the commands that can try binaries from elsewhere.
+build_unless_given() {
+  [[ -n ${PEGBOARD_BIN_DIR:-} ]] || build "$1"
 }

@@ -7,13 +7,12 @@ import time
 from collections.abc import Iterator
 
 from contenders import Contender, pss_mib
-from table import Row
-
 from desktop import Window, start_desktop
 from real_servers import five_servers
 from support.home import Home
 from support.paths import FIXTURES
 from support.waiting import until
+from table import Row
 
 PROXIES = ("OneTool", "FastMCP", "Pegboard")
 IDLE_SECONDS = 20
@@ -71,7 +70,7 @@ def time_window() -> float:
         start_desktop(home)
         start = time.perf_counter()
         opened = Window(home)
-        until(lambda: "ot" in opened.text("//main//*[@role='tree' or @role='listbox']"))
+        until(lambda: "ot" in opened.text("//main//*[@role='grid']"))
         return (time.perf_counter() - start) * 1000
 
 

@@ -7,10 +7,9 @@ from functools import partial
 from contenders import ECHO, Contender, pss_mib
 from large import HELP, page, search
 from latency import save_and_see
+from support.home import Home
 from table import Figures, median_ms, milliseconds, number, print_table
 from workloads import catalogue, fill_history, log_arguments, log_server
-
-from support.home import Home
 
 # Ten, and a margin for noise.
 LINEAR = 12

@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from contenders import MIB, Contender, pss_mib
+from support.home import Home
 from table import Row, interleave, median_ms, milliseconds
 from workloads import catalogue, fill_history, log_arguments, log_server
-
-from support.home import Home
 
 SCRIPTED = ("OneTool", "Pegboard")
 MEGABYTES = 50

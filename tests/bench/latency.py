@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from contenders import Contender
-from table import COLUMNS, Row, interleave, milliseconds
-
 from support.home import Home
+from table import COLUMNS, Row, interleave, milliseconds
 
 BATCH = 100
 

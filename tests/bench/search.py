@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from table import print_table
-
 from support.home import Home, Json
 from support.model import cached_model
 from support.paths import RETRIEVAL_DATA
 from support.waiting import until
+from table import print_table
 
 DEPTH = 5
 # hit@5 of BM25 with stemming, and of 0.3 BM25 + 0.7 MiniLM, both measured in Python.

@@ -60,5 +60,6 @@ def fill_history(home: Home, calls: int) -> None:
                 group_concat(tool) FROM calls GROUP BY run_id;
             INSERT INTO call_totals SELECT started_at / {HOUR_MS}, client, tool, count(), 0, sum(duration_us),
                 40 * count(), count(), (SELECT latencies FROM sample) FROM calls GROUP BY 1, 2, 3;
-            INSERT INTO run_totals SELECT started_at / {HOUR_MS}, client, count(), 0, 0 FROM runs GROUP BY 1, 2;
+            INSERT INTO run_totals SELECT started_at / {HOUR_MS}, client, count(), 0, 0
+                FROM runs GROUP BY 1, 2;
         """)

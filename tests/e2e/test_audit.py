@@ -158,3 +158,17 @@ def test_no_event_of_a_burst_is_lost(home):
     home.configure(policy={"deny": ["util:think"]})
     home.cli("run", "len(ot.parallel(calls=[('util.think', {})] * 9000))")
     assert len(audit(home, "--decision", "denied", "--limit", 10_000)) == 9000
+
+
+@pytest.mark.parametrize("is_error", [True, False])
+def test_a_direct_call_counts_as_its_result_says(shared_home, news, is_error):
+    result = {"content": [], "structuredContent": {"isError": True}, "isError": is_error}
+    direct = Agent(shared_home, args=["--expose", "direct"])
+    assert direct.ask("call_tool", "probe_reply", {"result": result}).is_error == is_error
+    assert brief(news()) == [("probe:reply", "allowed", "TOOL_FAILED" if is_error else "ok")]
+
+
+@pytest.mark.parametrize("flag", ["--profile", "--agent-profile"])
+def test_call_takes_a_profile_after_the_tool(shared_home, news, flag):
+    assert shared_home.attempt("call", "probe.getenv", "--name", "A", flag, "narrow").returncode == 1
+    assert brief(news()) == [("probe:getenv", "denied", "NOT_AUTHORIZED")]

@@ -157,3 +157,15 @@ def test_run_says_when_the_config_is_broken(home):
     done = home.attempt("run", "1 + 1")
     assert (done.returncode, done.stdout.strip()) == (0, "2")
     assert "pegboard.yaml:2" in done.stderr
+
+
+@pytest.mark.parametrize("format", ["json", "pretty", "yaml"])
+def test_run_keeps_a_large_integer_exact(home, format):
+    assert json.loads(home.cli("run", "[2**70 + 1]", "--format", format)) == [2**70 + 1]
+
+
+def test_a_call_that_runs_out_of_time_is_in_the_history(home):
+    home.configure(servers={"probe": home.probe()}, security={"limits": {"wall_seconds": 0.5}})
+    done = home.attempt("call", "probe.wait_for", "--path", home.root / "never")
+    assert "wall_seconds" in done.stderr
+    assert json.loads(home.cli("stats", "--format", "json"))["total_runs"] == 1

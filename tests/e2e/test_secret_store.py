@@ -121,3 +121,10 @@ def test_secrets_that_are_set_at_once_are_all_kept(home):
     with ThreadPoolExecutor(len(names)) as pool:
         list(pool.map(lambda name: home.cli("secret", "set", name, stdin=VALUE), names))
     assert [each["name"] for each in listed(home)] == names
+
+
+def test_the_list_names_every_kind_of_user(home):
+    key = "${keyring:SHARED}"
+    provider = {"base_url": "https://models.invalid", "api_key": key}
+    home.configure(env={"TOKEN": key}, chat={"providers": {"work": provider}})
+    assert [(each["name"], each["used_by"]) for each in listed(home)] == [("SHARED", ["work", "TOKEN"])]

@@ -64,7 +64,7 @@ class Chaos:
         self.done["Config saves"] += 1
         match self._pick.randrange(5):
             case 0:
-                self._home.write(self._home.config, yaml.safe_dump(self._config()) + "servers: [")
+                self._home.write(self._home.config, f"{yaml.safe_dump(self._config())}servers: [")
             case 1:
                 self._home.write(self._home.config, self._config())
             case _:

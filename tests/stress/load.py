@@ -42,7 +42,8 @@ class Client:
     def _script(self, entries: list[tuple[str, str]]) -> str:
         if self._pick.random() < 0.2:
             calls = [(f"{server}.write", {"entry": entry}) for server, entry in entries]
-            return f"lines = ot.parallel(calls={calls!r})\nfor line in lines:\n    if isinstance(line, Exception): raise line"
+            raising = "for line in lines:\n    if isinstance(line, Exception): raise line"
+            return f"lines = ot.parallel(calls={calls!r})\n{raising}"
         return f"lines = [{', '.join(f'{server}.write(entry={entry!r})' for server, entry in entries)}]"
 
     def run_once(self) -> None:

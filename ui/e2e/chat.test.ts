@@ -16,8 +16,8 @@ test("a turn shows its thoughts, two calls that unfold and fold, and then the an
   model.reply(
     thought("Two tools will do."),
     thinking,
-    toolCall(0, "everything__echo", '{"message":"{\\"id\\": 1}"}'),
-    toolCall(1, "everything__get-tiny-image", {}),
+    toolCall(0, "everything_echo", '{"message":"{\\"id\\": 1}"}'),
+    toolCall(1, "everything_get-tiny-image", {}),
   );
   model.reply("Here is **the", writing, " logo**.");
   await say(page, "Show me the logo");
@@ -199,6 +199,7 @@ test("a reply goes on through another view and a reload, and its end stays in si
   await goTo(page, "Chat");
   expect(await box(page, "Message").inputValue()).toBe("Not sent");
   await page.reload();
+  await goTo(page, "Chat");
   await said(page, "Line 199").waitFor();
   back.open();
   await answered(page, "Line 399");

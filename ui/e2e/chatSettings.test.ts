@@ -81,7 +81,7 @@ test("settings and tools reach the model, are saved, and pass to the next chat",
   await checkbox(page, "web_fetch").check();
   await audit(page, "a chat's tools", false);
   await ask("Two.");
-  expect(offered().sort()).toEqual(["probe__echo", "webfetch__fetch"]);
+  expect(offered().sort()).toEqual(["probe_echo", "webfetch_fetch", "webfetch_fetch_batch"]);
 
   await tab(page, "Tools");
   const saved = page.waitForRequest((request) => request.postData()?.includes('"edit_chat"') ?? false);
@@ -89,9 +89,10 @@ test("settings and tools reach the model, are saved, and pass to the next chat",
   expect((await saved).postDataJSON().params.settings.tools).toEqual(["probe.*"]);
   await (await saved).response();
   await page.reload();
+  await goTo(page, "Chat");
   await button(page, "New chat").click();
   await ask("Three.");
-  expect(offered()).toContain("probe__pid");
+  expect(offered()).toContain("probe_pid");
   expect(model.requests.at(-1)).toMatchObject({
     temperature: 0.25,
     messages: [

@@ -1,7 +1,7 @@
 //! What everything in the engine shares.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Mutex, RwLock};
 use pegboard_api::{EngineEvent, EngineHost, Result};
@@ -46,7 +46,8 @@ pub struct Engine {
     pub vault: Vault,
     pub http_address: Mutex<Option<std::net::SocketAddr>>,
     /// Without a store, tools still work.
-    store: Result<Store>,
+    store: OnceLock<Store>,
+    opening_store: Mutex<()>,
     pub recorder: Recorder,
     pub redactor: &'static Redactor,
     pub searcher: Searcher,
@@ -79,8 +80,7 @@ impl Engine {
             shutdown: shutdown.clone(),
             tasks: TaskTracker::new(),
         });
-        let store = Store::open(&paths.data);
-        Self {
+        let engine = Self {
             snapshot: RwLock::new(Arc::new(Snapshot::new(
                 Arc::default(),
                 paths.config_folder().into(),
@@ -89,7 +89,7 @@ impl Engine {
             readiness: watch::Sender::default(),
             approvals: Approvals::default(),
             chats: Default::default(),
-            pins: crate::pins::Pins(RwLock::new(store.iter().flat_map(Store::pins).flatten().collect())),
+            pins: Default::default(),
             is_embedded: false,
             inputs: Mutex::new(Inputs::new(Variables::new(own_environment(), vault.clone()))),
             editing: Mutex::default(),
@@ -98,9 +98,7 @@ impl Engine {
             recorder: Recorder::default(),
             searcher: Searcher::default(),
             model_download: Mutex::default(),
-            troubles: Mutex::new(
-                store.as_ref().err().map(|error| ("store", error.to_string())).into_iter().collect(),
-            ),
+            troubles: Mutex::default(),
             runs: TaskTracker::new(),
             paths,
             host,
@@ -111,10 +109,13 @@ impl Engine {
             questions,
             vault,
             http_address: Mutex::default(),
-            store,
+            store: OnceLock::new(),
+            opening_store: Mutex::default(),
             redactor,
             shutdown,
-        }
+        };
+        engine.set_trouble("store", engine.store().err().map(|error| error.to_string()));
+        engine
     }
 
     pub fn snapshot(&self) -> Arc<Snapshot> {
@@ -142,8 +143,21 @@ impl Engine {
         })
     }
 
+    /// One that could not be opened is tried again, since a full disk may have room by now.
     pub fn store(&self) -> Result<&Store> {
-        self.store.as_ref().map_err(Clone::clone)
+        let _one_at_a_time = (!self.has_store()).then(|| self.opening_store.lock());
+        if let Some(store) = self.store.get() {
+            return Ok(store);
+        }
+        let opened = Store::open(&self.paths.data)?;
+        *self.pins.0.write() = opened.pins()?;
+        let store = self.store.get_or_init(|| opened);
+        self.announce(EngineEvent::ServersChanged);
+        Ok(store)
+    }
+
+    pub fn has_store(&self) -> bool {
+        self.store.get().is_some()
     }
 
     /// Blocks.

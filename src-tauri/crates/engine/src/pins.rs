@@ -23,6 +23,10 @@ fn is_pinned(pack: &&Pack) -> bool {
 }
 
 impl Tool {
+    pub fn is_pinned(&self) -> bool {
+        self.operation.is_some() || self.source.starts_with("mcp:")
+    }
+
     /// Laid out for a diff. Stored hashes depend on it.
     fn pinned_text(&self) -> String {
         let definition = &self.definition;
@@ -46,8 +50,8 @@ impl Tool {
 /// Every method but the first blocks.
 impl Engine {
     pub(crate) fn has_changed(&self, tool: &Tool) -> bool {
-        let is_outside = tool.operation.is_some() || tool.source.starts_with("mcp:");
-        is_outside && self.pins.0.read().get(&tool.ids[0]).is_some_and(|pinned| pinned != tool.fingerprint())
+        tool.is_pinned()
+            && self.pins.0.read().get(&tool.ids[0]).is_some_and(|pinned| pinned != tool.fingerprint())
     }
 
     fn pin(&self, tools: &[Arc<Tool>]) -> Result<()> {
@@ -96,6 +100,10 @@ impl Engine {
 
     /// `seen` holds the lists that were looked at last time.
     pub(crate) fn pin_new_tools(&self, seen: &mut Vec<ToolList>) {
+        // Without the stored pins, every tool would pass for new.
+        if !self.has_store() {
+            return;
+        }
         let (snapshot, earlier) = (self.snapshot(), std::mem::take(seen));
         for pack in snapshot.registry.packs.iter().filter(is_pinned) {
             let list = pack.source.definitions();

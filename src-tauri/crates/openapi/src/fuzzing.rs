@@ -6,7 +6,8 @@ use futures::FutureExt;
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use crate::{Description, Extra, Request, Sources, entries, parse};
+use crate::document::parse;
+use crate::{Description, Extra, Request, Sources, entries};
 
 const OPENAPI: &str = r##"
 openapi: 3.0.3

@@ -54,15 +54,11 @@ pub struct Store {
 impl Store {
     pub fn open(folder: &Path) -> Result<Self> {
         let path = folder.join("pegboard.db");
-        let unusable = |error: &dyn Display| {
-            Error::new(ErrorCode::Storage, format!("The database {} cannot be opened: {error}", path.display()))
-                .hint("Check the free space and its permissions, or move it away to start an empty one; then restart Pegboard.")
-        };
-        private_file().create(true).truncate(false).open(&path).map_err(|error| unusable(&error))?;
-        let mut database = Connection::open(&path).map_err(|error| unusable(&error))?;
-        let version: u32 = database
-            .pragma_query_value(None, "user_version", |row| row.get(0))
-            .map_err(|error| unusable(&error))?;
+        private_file().create(true).truncate(false).open(&path).map_err(|error| unusable(&path, error))?;
+        let unusable = |error| unusable(&path, error);
+        let mut database = Connection::open(&path).map_err(unusable)?;
+        let version: u32 =
+            database.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(unusable)?;
         let Some(missing) = MIGRATIONS.get(version as usize..) else {
             let message = format!(
                 "The database {} was written by a newer Pegboard (format {version}; this one reads {})",
@@ -72,14 +68,14 @@ impl Store {
             return Err(Error::new(ErrorCode::Storage, message)
                 .hint("It is left untouched. Upgrade Pegboard to use it."));
         };
-        migrate(&mut database, missing).map_err(|error| unusable(&error))?;
+        migrate(&mut database, missing).map_err(unusable)?;
         // If that table is damaged, the others are still of use.
         let result_bytes: i64 = database
             .query_row("SELECT sum(size_bytes) FROM results", [], |row| row.get(0))
             .unwrap_or_default();
         Ok(Self {
             database: Mutex::new(database),
-            reader: Mutex::new(Connection::open(&path).map_err(|error| unusable(&error))?),
+            reader: Mutex::new(Connection::open(&path).map_err(unusable)?),
             results_folder: folder.join("results"),
             result_bytes: AtomicU64::new(result_bytes as u64),
             bookmark: Arc::default(),
@@ -106,6 +102,13 @@ fn private_file() -> OpenOptions {
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.write(true);
     options
+}
+
+fn unusable(path: &Path, cause: impl Display + Any) -> Error {
+    Error {
+        message: format!("The database {} cannot be opened: {cause}", path.display()),
+        ..storage_error(cause)
+    }
 }
 
 fn storage_error(cause: impl Display + Any) -> Error {

@@ -44,9 +44,9 @@ function ChatBrowser({ all }: { all: ChatRow[] }) {
     keyOf,
   );
   useEffect(() => {
-    // The first row is only a default, and a reply elsewhere would put another chat there.
-    if (list.selectedKey && typed === "") chatList.selection.set(list.selectedKey);
-  }, [list.selectedKey, typed]);
+    // The first row is only a default, and a reply elsewhere or a cleared search would put another chat there.
+    if (list.selectedKey) chatList.selection.set(list.selectedKey);
+  }, [list.selectedKey]);
 
   return (
     <Browser

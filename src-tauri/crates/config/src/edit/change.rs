@@ -97,6 +97,9 @@ pub fn apply(text: &str, change: &Change) -> Result<String> {
 
 pub fn apply_checked(text: &str, file: &Path, changes: &[Change]) -> Result<String> {
     let (mut intended, mut edited) = (read(text, file)?, text.to_owned());
+    if !intended.is_object() && !intended.is_null() {
+        return Err(cannot_edit("the file is not a map"));
+    }
     for change in changes {
         if change.perform(&mut intended)? {
             edited = apply(&edited, change)?;

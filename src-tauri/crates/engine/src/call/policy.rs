@@ -93,12 +93,12 @@ impl Gate<'_> {
             (!is_read_only || !tool.name.starts_with("ot."))
                 .then(|| self.profile_refusal(|rules| self.snapshot.first_match(tool, rules), is_read_only))?
         };
-        let is_blocked = || {
-            self.snapshot.config().policy.on_tool_change == OnToolChange::Block
-                && self.engine.has_changed(tool)
-        };
         let changed = || {
-            is_blocked().then(|| "its definition has changed, and the user has not accepted that in Pegboard or with `pegboard tool accept`".into())
+            match self.snapshot.config().policy.on_tool_change == OnToolChange::Block && tool.is_pinned() {
+            false => None,
+            true if !self.engine.has_store() => Some("its definition cannot be checked while the database cannot be opened; see `pegboard doctor`".into()),
+            true => self.engine.has_changed(tool).then(|| "its definition has changed, and the user has not accepted that in Pegboard or with `pegboard tool accept`".into()),
+        }
         };
         let of_chat = || self.selection.as_ref()?.refusal(self.snapshot, tool);
         self.snapshot.refusal(tool).or_else(of_profile).or_else(changed).or_else(of_chat)

@@ -12,7 +12,6 @@ from dataclasses import dataclass
 
 from chaos import SERVERS, Chaos
 from load import Client
-
 from support.home import Home
 from support.waiting import is_alive, until
 
@@ -46,6 +45,11 @@ class Footprint:
         return Footprint(engine.memory_full_info().uss / 2**20, engine.num_fds(), 1 + len(children))
 
 
+def hang_up(clients: list[Client]) -> None:
+    for client in clients:
+        client.wire.process.kill()
+
+
 def storm(clients: list[Client], chaos: Chaos, calls: int) -> None:
     over, kills = threading.Event(), list(ENGINE_KILLS)
     deadline = time.monotonic() + MOST_SECONDS
@@ -64,7 +68,7 @@ def storm(clients: list[Client], chaos: Chaos, calls: int) -> None:
         finally:
             over.set()
             # A client that is never answered ends with an error, and not in a hang.
-            watchdog = threading.Timer(120, lambda: [client.wire.process.kill() for client in clients])
+            watchdog = threading.Timer(120, hang_up, [clients])
             watchdog.start()
             try:
                 for each in running:
