@@ -70,7 +70,8 @@ def time_window() -> float:
         start_desktop(home)
         start = time.perf_counter()
         opened = Window(home)
-        until(lambda: "ot" in opened.text("//main//*[@role='grid']"))
+        opened.go_to("Packs")
+        until(lambda: "file" in opened.text("//main"))
         return (time.perf_counter() - start) * 1000
 
 

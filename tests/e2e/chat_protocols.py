@@ -188,7 +188,7 @@ class Responses(Protocol):
 
 
 class Anthropic(Protocol):
-    name, path, key_header, key_form = "anthropic", "/v1/messages", "x-api-key", "{}"
+    name, path = "anthropic", "/v1/messages"
     reasons = {"done": "end_turn", "calls": "tool_use", "limit": "max_tokens"}
 
     def error(self, status, message):

@@ -75,8 +75,9 @@ class Handler(QuietHandler):
         super().end_headers()
 
     def do_GET(self):
+        page = self.provider.pages.get(self.path, Refusal(404, "No such page"))
         self.provider.look_ups.append(Request(self.provider.protocol, self.path, self.headers, None))
-        self.perform(self.provider.pages.get(self.path, Refusal(404, "No such page")))
+        self.perform(page)
 
     def do_POST(self):
         provider, replies = self.provider, self.provider.replies

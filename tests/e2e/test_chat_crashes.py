@@ -26,7 +26,10 @@ def provider(home):
 
 
 def begin(home, text):
-    return home.spawn(PEGBOARD, "chat", "--continue", 1, text, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    # Tests that a shell starts in the background ignore SIGINT, and a child would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    return home.spawn(PEGBOARD, "chat", "--continue", 1, text, **pipes)
 
 
 def go_on(home, provider):

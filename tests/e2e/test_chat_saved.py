@@ -69,7 +69,7 @@ def test_the_export_reads_thoughts_then_calls_then_the_answer(window, provider):
     chat = window.chat("local", tools=None, system_prompt="Be exact")
     chat.send("What is it?")
     chat.send("Sure?")
-    exported = window("export", kind="chat", id=chat.id)
+    exported = window("export", type="chat", id=chat.id)
     parts = [
         "# What is it?",
         "Be exact",

@@ -23,6 +23,8 @@ servers:
     enabled: true  # for now
 """
 ECHO = "everything.echo(message='x')"
+# WebDriver's code for the key.
+ENTER = "\ue007"
 SWITCH = "//*[@role='switch'][@aria-label='everything']"
 
 
@@ -111,7 +113,7 @@ def test_a_chat_streams_and_unfolds_its_call_in_the_real_window(home):
     window, messages = Window(home), "//*[@aria-label='Messages']"
     window.go_to("Chat")
     until(lambda: window.text("//button[normalize-space()='local · small']"))
-    window.type("//textarea[@aria-label='Message']", "Echo x\n")
+    window.type("//textarea[@aria-label='Message']", f"Echo x{ENTER}")
     until(lambda: "It said" in window.text(messages))
     hold.opened.set()
     until(lambda: "It said x." in window.text(messages))

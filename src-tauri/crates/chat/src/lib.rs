@@ -52,6 +52,7 @@ pub struct Unseen {
 pub trait Host: Sync {
     /// Makes this the chat's last message.
     fn save(&self, position: usize, step: &Step) -> Result<()>;
+    /// Called at a steady beat, also when nothing has come.
     fn streamed(&self, thoughts: &str, text: &str);
     fn set_status(&self, status: Option<String>);
     fn call(&self, tool: &ToolSpec, arguments: Map<String, Value>)

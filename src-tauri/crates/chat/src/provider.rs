@@ -164,7 +164,6 @@ fn headers(protocol: Protocol, key: Option<&str>) -> Option<HeaderMap> {
     }
     if let Some(key) = key {
         let (name, value) = match protocol {
-            Protocol::Anthropic => ("x-api-key", key.to_owned()),
             Protocol::Gemini => ("x-goog-api-key", key.to_owned()),
             _ => ("authorization", format!("Bearer {key}")),
         };

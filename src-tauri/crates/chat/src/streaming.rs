@@ -171,7 +171,7 @@ impl Provider {
         beat.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         let mut show = |Draft { message, .. }: &Draft| {
             let (thoughts, text) = (&message.thoughts[shown.0..], &message.text[shown.1..]);
-            if is_shown && thoughts.len() + text.len() > 0 {
+            if is_shown {
                 host.streamed(thoughts, text);
             }
             shown = (message.thoughts.len(), message.text.len());

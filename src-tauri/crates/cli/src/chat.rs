@@ -43,9 +43,9 @@ pub struct ChatOptions {
     /// The system prompt
     #[arg(long)]
     system: Option<String>,
-    #[arg(long)]
+    #[arg(long, value_parser = finite)]
     temperature: Option<f64>,
-    #[arg(long)]
+    #[arg(long, value_parser = finite)]
     top_p: Option<f64>,
     #[arg(long)]
     max_tokens: Option<u32>,
@@ -54,6 +54,11 @@ pub struct ChatOptions {
     thinking: Option<bool>,
     /// The message, or - to read it from stdin
     text: String,
+}
+
+/// JSON would turn NaN and infinity into no value at all.
+fn finite(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("it is not a number, such as 0.7")
 }
 
 impl ChatOptions {

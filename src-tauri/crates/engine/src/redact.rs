@@ -11,6 +11,8 @@ use serde_json::Value;
 const MASK: &str = "[REDACTED:secret]";
 /// Masking shorter values would spoil ordinary text.
 const MIN_SECRET_BYTES: usize = 6;
+/// What local model servers tell people to give as a key. They also occur in models' names.
+const PLACEHOLDER_KEYS: [&str; 3] = ["ollama", "lmstudio", "lm-studio"];
 
 /// Only ever learns, since a server started earlier may still repeat an old secret.
 #[derive(Default)]
@@ -26,7 +28,8 @@ impl Redactor {
         };
         let (known, matcher) = &mut *self.0.write();
         let before = known.len();
-        for secret in secrets.into_iter().map(str::trim).filter(|secret| secret.len() >= MIN_SECRET_BYTES) {
+        let is_secret = |text: &&str| text.len() >= MIN_SECRET_BYTES && !PLACEHOLDER_KEYS.contains(text);
+        for secret in secrets.into_iter().map(str::trim).filter(is_secret) {
             let in_url = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
             known.extend([secret.to_owned(), escaped(secret), escaped(&escaped(secret)), in_url]);
         }

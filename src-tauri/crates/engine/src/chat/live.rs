@@ -17,8 +17,10 @@ pub struct Live {
     sequence: u64,
     is_replying: bool,
     status: Option<String>,
-    /// The message being written, its position, and when it was last stored.
-    last: Option<(ChatMessage, usize, Instant)>,
+    /// The message being written, and its position.
+    last: Option<(ChatMessage, usize)>,
+    /// When the oldest text came that is not stored yet.
+    unsaved_since: Option<Instant>,
     /// Outlives the reply, since speech does.
     stop: CancellationToken,
 }
@@ -29,7 +31,7 @@ impl Engine {
         // In this order, the store is never behind.
         let live = self.chats.live.lock().get(&id).cloned().unwrap_or_default();
         let mut chat = self.store()?.chat(id)?.0;
-        if let Some((message, position, _)) = live.last {
+        if let Some((message, position)) = live.last {
             ChatChange::Saved { position, message: Box::new(message) }.apply(&mut chat);
         }
         Ok(Chat { is_replying: live.is_replying, status: live.status, sequence: live.sequence, ..chat })
@@ -77,20 +79,24 @@ impl Pen {
         })?;
         let change = ChatChange::Saved { position, message: Box::new(message.clone()) };
         self.tell(change, |live| {
-            (live.last, live.status) = (Some((message, position, Instant::now())), None)
+            (live.last, live.unsaved_since, live.status) = (Some((message, position)), None, None)
         });
         Ok(())
     }
 
     pub fn streamed(&self, thoughts: &str, text: &str) {
-        let due = self.tell(ChatChange::Streamed { thoughts: thoughts.into(), text: text.into() }, |live| {
-            let (message, position, saved_at) = live.last.as_mut()?;
-            message.thoughts += thoughts;
-            message.text += text;
-            (saved_at.elapsed() >= SAVE_EVERY).then(|| {
-                *saved_at = Instant::now();
-                (message.clone(), *position)
-            })
+        if thoughts.len() + text.len() > 0 {
+            self.tell(ChatChange::Streamed { thoughts: thoughts.into(), text: text.into() }, |live| {
+                live.unsaved_since.get_or_insert_with(Instant::now);
+                if let Some((message, _)) = &mut live.last {
+                    message.thoughts += thoughts;
+                    message.text += text;
+                }
+            });
+        }
+        let due = self.engine.chats.live.lock().get_mut(&self.id).and_then(|live| {
+            live.unsaved_since.take_if(|since| since.elapsed() >= SAVE_EVERY)?;
+            live.last.clone()
         });
         // A failure here shows when the whole message is saved.
         if let Some((message, position)) = due {

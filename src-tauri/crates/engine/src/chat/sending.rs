@@ -132,9 +132,9 @@ impl Replier {
         let (engine, settings) = (&self.pen.engine, &self.settings);
         let selection = Arc::new(Selection::new(settings, Some(&provider), &engine.snapshot()));
         *self.seat.member.client.selection.lock() = Some(selection.clone());
+        let summarizes = settings.capabilities.contains(&Capability::Summarize);
         let facts = async {
-            let is_needed = provider.needs_facts() || settings.capabilities.contains(&Capability::Summarize);
-            if is_needed {
+            if provider.needs_facts() || summarizes {
                 engine.model_facts(&provider, &settings.model).await
             } else {
                 ModelFacts::default()
@@ -144,6 +144,7 @@ impl Replier {
             async { futures::future::join(self.run().chat_tools(settings, &selection), facts).await };
         let ((tools, advice), facts) = self.stop.run_until_cancelled(preparing).await.unwrap_or_default();
         let system = format!("{}\n\n{advice}", settings.system_prompt).trim().to_owned();
+        let lacks_window = summarizes && facts.window.is_none();
         let max_steps = engine.snapshot().config().chat.max_steps;
         let turn = Turn {
             host: &self,
@@ -159,6 +160,11 @@ impl Replier {
         let outcome = turn.run(history, &mut summary).await;
         *self.seat.summary.lock() = summary;
         self.pen.failure = outcome.err().map(|error| error.to_string());
+        // A local server tells the window only while the model is loaded, as it is just after a reply.
+        if lacks_window {
+            let (engine, model) = (self.pen.engine.clone(), self.settings.model.clone());
+            tokio::spawn(async move { engine.model_facts(&provider, &model).await });
+        }
     }
 }
 
@@ -170,7 +176,7 @@ impl Host for Replier {
     }
 
     fn streamed(&self, thoughts: &str, text: &str) {
-        self.speech.as_ref().map(|speech| speech.send(text.into()));
+        self.speech.as_ref().filter(|_| !text.is_empty()).map(|speech| speech.send(text.into()));
         self.pen.streamed(thoughts, text);
     }
 

@@ -203,8 +203,9 @@ impl Run {
                 .hint("Its server may be off.")
         })?;
         let is_a_servers = tool.source.starts_with("mcp:");
-        let call =
-            Call { raw: is_a_servers, verbatim: is_a_servers, ..Call::new(tool.name.clone(), arguments) };
+        // An AI client may check its model's arguments. For a chat's model, nobody else does.
+        let verbatim = is_a_servers && self.client.selection.lock().is_none();
+        let call = Call { raw: is_a_servers, verbatim, ..Call::new(tool.name.clone(), arguments) };
         let json = self.call_alone(&tool, call, cancel, Duration::MAX).await?.json;
         if is_a_servers { serde_json::from_str(&json).map_err(Error::internal) } else { Ok(as_result(json)) }
     }
