@@ -110,7 +110,7 @@ def test_a_chat_streams_and_unfolds_its_call_in_the_real_window(home):
     provider.will([run(ECHO)], [Say("It said"), hold, Say(" x.")])
     configure(home, {"local": provider}, servers={"everything": {"command": EVERYTHING}})
     start_desktop(home)
-    window, messages = Window(home), "//*[@aria-label='Messages']"
+    window, messages = Window(home), "//main"
     window.go_to("Chat")
     until(lambda: window.text("//button[normalize-space()='local · small']"))
     window.type("//textarea[@aria-label='Message']", f"Echo x{ENTER}")
