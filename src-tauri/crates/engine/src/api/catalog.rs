@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use pegboard_api::*;
 use pegboard_config::edit;
+use tokio::task::block_in_place;
 
+use super::Session;
 use crate::registry::{Pack, Tool};
 use crate::run::Run;
 use crate::snapshot::Snapshot;
@@ -109,6 +111,54 @@ pub(super) fn switch_tool(file: &std::path::Path, pack: &Pack, tool: &Tool, enab
         denials.retain(|rule| !rules.contains(rule));
         denials.extend((!enabled).then(|| rules[0].clone()));
     })
+}
+
+impl Session {
+    pub(super) fn tool_views(&self) -> Vec<ToolView> {
+        let snapshot = self.member.engine.snapshot();
+        let is_on =
+            |pack: &&Pack| pack.server.is_some() || self.member.engine.is_on_for(&self.member.client, pack);
+        let tools =
+            snapshot.registry.packs.iter().filter(is_on).flat_map(|pack| snapshot.allowed_tools(pack)).map(
+                |tool| ToolView {
+                    name: tool.name.clone(),
+                    pack: tool.pack.clone(),
+                    description: tool.summary(),
+                    signature: tool.signature(),
+                    parameters: tool
+                        .parameters()
+                        .required_first()
+                        .map(|parameter| parameter.call_as.clone())
+                        .collect(),
+                },
+            );
+        block_in_place(|| tools.collect())
+    }
+
+    pub(super) fn switch_pack(&self, name: &str, enabled: bool) -> Result<()> {
+        let snapshot = self.member.engine.snapshot();
+        if snapshot.config().services.contains_key(name) {
+            return self.edit_config(|file| {
+                let before = edit::read_entry(&pegboard_config::load(file), EntryKind::Service, name)?;
+                let mut after = before.clone();
+                after.definition.insert("enabled".into(), enabled.into());
+                edit::edit_entry(
+                    file,
+                    EntryEdit { kind: EntryKind::Service, before: Some(before), after: Some(after) },
+                )
+            });
+        }
+        if !snapshot
+            .registry
+            .packs
+            .iter()
+            .any(|pack| pack.name == name && pack.server.is_none() && !pack.is_ot())
+        {
+            return Err(Error::not_found(format!("No pack named {} can be switched", text::clip(name, 100)))
+                .hint("A server has its own switch, and ot is always on."));
+        }
+        self.edit_config(|file| edit::set_pack_enabled(file, name, enabled))
+    }
 }
 
 impl Run {

@@ -1,6 +1,4 @@
-//! Each command of the API.
-
-use std::time::Duration;
+//! Each command of the API. A trait has one `impl`, so this file hands longer work to its neighbours.
 
 use futures::future::join_all;
 use pegboard_api::*;
@@ -10,49 +8,20 @@ use serde_json::{Value, json};
 use tokio::task::block_in_place;
 use tokio_util::sync::CancellationToken;
 
+use super::health::DOCTOR_PATIENCE;
 use super::{Session, catalog, web};
 use crate::snapshot::checked;
 use crate::{moving_in, snippets, stats};
 
-/// Less than a newer bridge waits for us to exit.
-const DRAIN_PATIENCE: Duration = Duration::from_secs(15);
-const LOG_ENTRY_BYTES: usize = 2000;
 const MAX_QUERY_CHARS: usize = 1000;
-const DOCTOR_PATIENCE: Duration = Duration::from_secs(15);
 
 impl Handler for Session {
     async fn status(&self, _: NoParams) -> Result<EngineStatus> {
-        let (engine, snapshot) = (&self.member.engine, self.member.engine.snapshot());
-        Ok(EngineStatus {
-            version: VERSION.into(),
-            pid: std::process::id(),
-            host: engine.host,
-            config_path: engine.paths.config.display().to_string(),
-            data_dir: engine.paths.data.display().to_string(),
-            http_url: engine.http_address.lock().map(|address| format!("http://{address}/mcp")),
-            clients: engine
-                .clients
-                .borrow()
-                .iter()
-                .filter(|client| client.role == Role::Agent)
-                .map(|client| client.name())
-                .collect(),
-            config_applied: snapshot.applied,
-            diagnostics: snapshot.diagnostics.clone(),
-        })
+        Ok(self.engine_status())
     }
 
     async fn stop(&self, request: StopRequest) -> Result<()> {
-        let engine = self.member.engine.clone();
-        engine.runs.close();
-        tokio::spawn(async move {
-            if request.drain {
-                tokio::time::timeout(DRAIN_PATIENCE, engine.runs.wait()).await.ok();
-            }
-            // Time for the last replies, this one among them, to be written.
-            tokio::time::sleep(Duration::from_millis(20)).await;
-            engine.shutdown.cancel();
-        });
+        self.stop_engine(request);
         Ok(())
     }
 
@@ -68,24 +37,7 @@ impl Handler for Session {
     }
 
     async fn doctor(&self, _: NoParams) -> Result<Vec<Finding>> {
-        let engine = &self.member.engine;
-        block_in_place(|| engine.reload());
-        engine.settled().await;
-        join_all(engine.snapshot().registry.packs.iter().map(|pack| pack.settle(DOCTOR_PATIENCE))).await;
-        let mut findings = block_in_place(|| engine.findings());
-        let probe = self.quiet_run();
-        let failure = probe.execute("1", &CancellationToken::new()).await.outcome.error;
-        let about = probe.worker.lock().clone();
-        let message = failure.as_ref().map_or_else(
-            || format!("Python {}; {}", about.python, about.layers.join(", ")),
-            ToString::to_string,
-        );
-        findings.push(Finding {
-            subject: "sandbox".into(),
-            severity: failure.map(|_| Severity::Error),
-            message,
-        });
-        Ok(findings)
+        Ok(self.examine().await)
     }
 
     async fn list_servers(&self, _: NoParams) -> Result<Vec<ServerView>> {
@@ -105,17 +57,7 @@ impl Handler for Session {
     }
 
     async fn restart_server(&self, ServerName { name }: ServerName) -> Result<()> {
-        let snapshot = self.member.engine.snapshot();
-        let (pack, server) = snapshot.registry.server(&name)?;
-        if server.upstream.status().state == ServerState::Disabled {
-            return Err(
-                Error::invalid(format!("The server {} is disabled", pack.name)).hint("Switch it on instead.")
-            );
-        }
-        server.upstream.restart();
-        // A variable that was missing may be in the keychain by now.
-        block_in_place(|| self.member.engine.reconcile());
-        Ok(())
+        self.restart(&name)
     }
 
     async fn add_server(
@@ -148,22 +90,7 @@ impl Handler for Session {
     }
 
     async fn server_log(&self, ServerName { name }: ServerName) -> Result<Vec<LogEntry>> {
-        let shown = |entry: LogEntry| LogEntry {
-            text: self.member.engine.redactor.preview(&entry.text, LOG_ENTRY_BYTES),
-            ..entry
-        };
-        let of_pack = || {
-            self.member
-                .engine
-                .snapshot()
-                .registry
-                .python_packs()
-                .find(|pack| pack.name == name)
-                .map(|pack| pack.upstream.log())
-        };
-        let log =
-            self.server(&name).map(|server| server.upstream.log()).or_else(|error| of_pack().ok_or(error))?;
-        Ok(log.into_iter().map(shown).collect())
+        self.log_of(&name)
     }
 
     async fn server_offers(&self, ServerName { name }: ServerName) -> Result<ServerOffers> {
@@ -253,25 +180,7 @@ impl Handler for Session {
     }
 
     async fn list_tools(&self, _: NoParams) -> Result<Vec<ToolView>> {
-        let snapshot = self.member.engine.snapshot();
-        let is_on = |pack: &&crate::registry::Pack| {
-            pack.server.is_some() || self.member.engine.is_on_for(&self.member.client, pack)
-        };
-        let tools =
-            snapshot.registry.packs.iter().filter(is_on).flat_map(|pack| snapshot.allowed_tools(pack)).map(
-                |tool| ToolView {
-                    name: tool.name.clone(),
-                    pack: tool.pack.clone(),
-                    description: tool.summary(),
-                    signature: tool.signature(),
-                    parameters: tool
-                        .parameters()
-                        .required_first()
-                        .map(|parameter| parameter.call_as.clone())
-                        .collect(),
-                },
-            );
-        Ok(block_in_place(|| tools.collect()))
+        Ok(self.tool_views())
     }
 
     async fn list_packs(&self, _: NoParams) -> Result<Vec<PackView>> {
@@ -282,31 +191,7 @@ impl Handler for Session {
     }
 
     async fn set_pack_enabled(&self, PackSwitch { name, enabled }: PackSwitch) -> Result<()> {
-        let snapshot = self.member.engine.snapshot();
-        if snapshot.config().services.contains_key(&name) {
-            return self.edit_config(|file| {
-                let before = edit::read_entry(&pegboard_config::load(file), EntryKind::Service, &name)?;
-                let mut after = before.clone();
-                after.definition.insert("enabled".into(), enabled.into());
-                edit::edit_entry(
-                    file,
-                    EntryEdit { kind: EntryKind::Service, before: Some(before), after: Some(after) },
-                )
-            });
-        }
-        if !snapshot
-            .registry
-            .packs
-            .iter()
-            .any(|pack| pack.name == name && pack.server.is_none() && !pack.is_ot())
-        {
-            return Err(Error::not_found(format!(
-                "No pack named {} can be switched",
-                text::clip(&name, 100)
-            ))
-            .hint("A server has its own switch, and ot is always on."));
-        }
-        self.edit_config(|file| edit::set_pack_enabled(file, &name, enabled))
+        self.switch_pack(&name, enabled)
     }
 
     async fn create_python_pack(&self, PackName { name }: PackName) -> Result<String> {
@@ -423,8 +308,7 @@ impl Handler for Session {
     async fn list_tool_changes(&self, _: NoParams) -> Result<Vec<ToolChange>> {
         let engine = &self.member.engine;
         if self.member.client.role == Role::Cli {
-            engine.settled().await;
-            join_all(engine.snapshot().registry.packs.iter().map(|pack| pack.settle(DOCTOR_PATIENCE))).await;
+            self.settle_packs().await;
         }
         block_in_place(|| engine.tool_changes())
     }

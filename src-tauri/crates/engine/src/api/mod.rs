@@ -2,7 +2,9 @@
 
 mod catalog;
 mod handlers;
+mod health;
 mod profiles;
+mod servers;
 mod support;
 pub mod web;
 

@@ -3,46 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use pegboard_api::{EngineEvent, Error, Result, ServerOverride, ServerView, StatsRequest};
+use pegboard_api::{EngineEvent, Error, Result, StatsRequest};
 use pegboard_store::{Store, StoredResult};
 use tokio::task::block_in_place;
 
 use super::Session;
-use crate::registry::{McpServer, Pack};
 use crate::run::{Run, RunEvent};
 use crate::stats::Summary;
 
 impl Session {
     pub(super) fn edit_config<T>(&self, edit: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
         block_in_place(|| self.member.engine.edit_config(edit))
-    }
-
-    pub(super) fn view(&self, pack: &Pack, server: &McpServer, tool_count: usize) -> ServerView {
-        let (status, clients) = (server.upstream.status(), self.member.engine.clients.borrow().clone());
-        let overrides = clients.iter().filter_map(|client| {
-            let enabled = client.overrides.lock().get(&pack.name).copied()?;
-            Some(ServerOverride { client: client.name(), enabled })
-        });
-        let (known, login) = (server.upstream.known(), server.upstream.login());
-        ServerView {
-            name: pack.name.clone(),
-            call_as: pack.call_as.clone(),
-            transport: server.config.transport_name().into(),
-            target: server.config.target(),
-            description: pack.source.description(),
-            enabled: server.config.enabled,
-            state: status.state,
-            error: status.error,
-            stderr: server.upstream.stderr(),
-            revision: known.revision.clone(),
-            warnings: known.warnings.clone(),
-            logged_in: server.upstream.is_logged_in(),
-            login_url: login.clone().and_then(Result::ok),
-            login_error: login.and_then(Result::err).map(|error| error.to_string()),
-            tool_count,
-            pid: status.pid,
-            overrides: overrides.collect(),
-        }
     }
 
     /// For editors. The snapshot would show a broken entry as it was when it last worked.
@@ -89,11 +60,6 @@ impl Session {
         present: impl FnOnce(&Summary) -> Result<T>,
     ) -> Result<T> {
         block_in_place(|| present(&self.member.engine.summary(request.period.parse()?, &request.tool)?))
-    }
-
-    pub(super) fn server(&self, name: &str) -> Result<Arc<McpServer>> {
-        let server = self.member.engine.snapshot().registry.server(name)?.0.server.clone();
-        server.ok_or_else(|| Error::internal("A server's pack has no server"))
     }
 
     /// Its progress and its pauses go to this session, under this id.
