@@ -10,12 +10,13 @@ pub fn fold(name: &str) -> String {
 /// Up to three of `candidates` that look like `name`, nearest first.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let wanted = fold(&clip(name, 200));
+    let own = wanted.chars().count();
     let likeness = |candidate: &str| {
         let candidate = fold(candidate);
         let shorter = wanted.len().min(candidate.len());
         let contained = shorter >= 3 && (candidate.contains(&wanted) || wanted.contains(&candidate));
         // Too unlike in length to come near, and the distance is the costly part.
-        let (own, other) = (wanted.chars().count(), candidate.chars().count());
+        let other = candidate.chars().count();
         if !contained && 2 * own.min(other) < own.max(other) {
             return 0.0;
         }

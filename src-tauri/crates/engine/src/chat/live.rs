@@ -61,12 +61,12 @@ impl Pen {
         Ok(Self { engine: engine.clone(), id, failure: None })
     }
 
-    fn tell<T>(&self, change: ChatChange, update: impl FnOnce(&mut Live) -> T) -> T {
+    fn tell(&self, change: ChatChange, update: impl FnOnce(&mut Live)) {
         let mut all = self.engine.chats.live.lock();
         let live = all.entry(self.id).or_default();
         live.sequence += 1;
         self.engine.announce(EngineEvent::ChatUpdated { id: self.id, sequence: live.sequence, change });
-        update(live)
+        update(live);
     }
 
     pub fn save(&self, position: usize, step: &pegboard_chat::Step) -> Result<()> {

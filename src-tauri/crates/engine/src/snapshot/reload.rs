@@ -272,13 +272,13 @@ impl Engine {
 
     fn publish(&self, inputs: &mut Inputs) {
         let (old, loaded, folder) = (self.snapshot(), &inputs.loaded, self.paths.config_folder());
-        *self.child_environment.write() = inputs.variables.environment();
+        let environment = inputs.variables.environment();
         let keys = loaded.config.chat.providers.values().filter_map(|provider| provider.api_key.as_deref());
         self.redactor.learn(keys.filter(|key| !key.contains("${")));
         // A model may read a file that holds another provider's key.
         let key_variables = pegboard_chat::BUILT_IN.iter().flat_map(|provider| provider.key_variables);
-        let environment = self.child_environment.read().clone();
         self.redactor.learn(key_variables.filter_map(|name| environment.get(*name)).map(String::as_str));
+        *self.child_environment.write() = environment;
         let login_read = inputs.variables.login_read;
         let mut launcher = Launcher {
             config: &loaded.config,
