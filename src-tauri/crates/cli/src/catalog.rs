@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use pegboard_api::json::text;
+use pegboard_api::json::{items, text};
 use pegboard_api::{
     AuditFilter, ChangeAcceptance, Client, Error, ExecuteRequest, NoParams, Result, ToolName, Transport,
 };
@@ -33,16 +33,12 @@ fn catalog_table(catalog: &Value) -> String {
             if tool["allowed"] == true { "yes" } else { "no" }.into(),
         ]
     };
-    let tools = catalog["catalog"]["tools"].as_array().into_iter().flatten().map(row);
-    let sources = catalog["catalog"]["sources"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter(|source| source["problem"].is_string());
+    let tools = items(&catalog["catalog"]["tools"]).iter().map(row);
+    let sources = items(&catalog["catalog"]["sources"]).iter().filter(|source| source["problem"].is_string());
     let problems = String::from_iter(
         sources.map(|source| format!("\n{}: {}", text(&source["id"]), text(&source["problem"]))),
     );
-    let workflows = catalog["catalog"]["workflows"].as_array().into_iter().flatten();
+    let workflows = items(&catalog["catalog"]["workflows"]).iter();
     let workflows = String::from_iter(workflows.map(|each| {
         format!(
             "\nWorkflow {}:{} {}",

@@ -5,6 +5,7 @@
 //! Messages never quote a value, since it could be a secret.
 
 use pegboard_api::Diagnostic;
+use pegboard_api::json::{entries, items};
 use pegboard_api::text::{did_you_mean, fold};
 use serde_json::{Map, Value};
 
@@ -22,7 +23,7 @@ pub fn type_of(schema: &Value) -> Option<&str> {
 }
 
 fn strings(list: &Value) -> impl Iterator<Item = &str> {
-    list.as_array().into_iter().flatten().filter_map(Value::as_str)
+    items(list).iter().filter_map(Value::as_str)
 }
 
 impl Conformer {
@@ -122,7 +123,7 @@ fn number(text: Option<&str>, whole: bool, schema: &Value) -> Result<Value, Stri
 
 fn choice(text: &str, schema: &Value) -> Option<Value> {
     let wanted = fold(text.trim());
-    let aliases = schema["x-aliases"].as_object().into_iter().flatten();
+    let aliases = entries(&schema["x-aliases"]);
     let mut spellings = aliases
         .map(|(alias, choice)| (alias.as_str(), choice.clone()))
         .chain(strings(&schema["enum"]).map(|choice| (choice, choice.into())));

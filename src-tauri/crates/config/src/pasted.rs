@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use pegboard_api::json::entries;
 use pegboard_api::{Error, Result, ServerEntry};
 use serde_json::{Map, Value, json};
 
@@ -44,10 +45,7 @@ pub(crate) fn read_pasted(text: &str, unnamed: &str) -> Result<Map<String, Value
     let servers = match blocks.filter_map(Value::as_object).next() {
         Some(block) => block.clone(),
         None if is_server(&value) => Map::from_iter([(unnamed.into(), value.clone())]),
-        None => value
-            .as_object()
-            .into_iter()
-            .flatten()
+        None => entries(&value)
             .filter(|(_, each)| is_server(each))
             .map(|(name, each)| (name.clone(), each.clone()))
             .collect(),

@@ -24,7 +24,7 @@ fn is_pinned(pack: &&Pack) -> bool {
 
 impl Tool {
     pub fn is_pinned(&self) -> bool {
-        self.operation.is_some() || self.source.starts_with("mcp:")
+        self.operation.is_some() || self.is_a_servers()
     }
 
     /// Laid out for a diff. Stored hashes depend on it.

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
+use pegboard_api::json::entries;
 use pegboard_api::{LogKind, VERSION};
 use serde_json::{Map, Value, json};
 use tokio::sync::mpsc;
@@ -65,12 +66,7 @@ fn fill_in_defaults(answer: &mut Value, schema: &Value) {
     else {
         return;
     };
-    for (name, field) in schema["properties"]
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(_, field)| !field["default"].is_null())
-    {
+    for (name, field) in entries(&schema["properties"]).filter(|(_, field)| !field["default"].is_null()) {
         content.entry(name).or_insert_with(|| field["default"].clone());
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use pegboard_api::json::entries;
 use pegboard_api::{Permissions, PermissionsEdit, Result};
 use serde_json::{Value, json};
 
@@ -63,8 +64,7 @@ pub fn edit_permissions(main_file: &Path, PermissionsEdit { before, after }: Per
     let (now, before, after) =
         (json!(read_permissions(&current(main_file)?.config)), json!(before), json!(after));
     let mut changes = Vec::new();
-    for (key, value) in after.as_object().into_iter().flatten().filter(|(key, value)| before[key] != **value)
-    {
+    for (key, value) in entries(&after).filter(|(key, value)| before[key] != **value) {
         if now[key] != before[key] {
             return Err(changed_meanwhile(key));
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pegboard_api::Result;
+use pegboard_api::json::items;
 use pegboard_config::variables::resolve_path;
 use pegboard_ipc::Paths;
 use pegboard_packs::roots::{Guard, Rules};
@@ -33,7 +34,7 @@ impl Run {
         let answer = tokio::time::timeout(ROOTS_PATIENCE, asked).await.ok().flatten().unwrap_or_default();
         let folder =
             |root: &serde_json::Value| url::Url::parse(root["uri"].as_str()?).ok()?.to_file_path().ok();
-        let roots: Vec<_> = answer["roots"].as_array().into_iter().flatten().filter_map(folder).collect();
+        let roots: Vec<_> = items(&answer["roots"]).iter().filter_map(folder).collect();
         if roots.is_empty() { self.client.project.iter().cloned().collect() } else { roots }
     }
 

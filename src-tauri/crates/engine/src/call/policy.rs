@@ -17,7 +17,7 @@ impl Snapshot {
     /// The rule that forbids a tool to every client, if one does.
     pub fn refusal(&self, tool: &Tool) -> Option<String> {
         let config = self.config();
-        let server = config.servers.get(&tool.pack).filter(|_| tool.source.starts_with("mcp:"));
+        let server = config.servers.get(&tool.pack).filter(|_| tool.is_a_servers());
         let disabled = server.map(|server| server.disabled_tools.as_slice()).unwrap_or_default();
         let names = [tool.definition.name.as_str(), tool.bare_name()];
         if let Some(rule) = names.iter().find_map(|name| first_match(disabled, name)) {
@@ -93,15 +93,22 @@ impl Gate<'_> {
             (!is_read_only || !tool.name.starts_with("ot."))
                 .then(|| self.profile_refusal(|rules| self.snapshot.first_match(tool, rules), is_read_only))?
         };
-        let changed = || {
-            match self.snapshot.config().policy.on_tool_change == OnToolChange::Block && tool.is_pinned() {
-            false => None,
-            true if !self.engine.has_store() => Some("its definition cannot be checked while the database cannot be opened; see `pegboard doctor`".into()),
-            true => self.engine.has_changed(tool).then(|| "its definition has changed, and the user has not accepted that in Pegboard or with `pegboard tool accept`".into()),
-        }
-        };
         let of_chat = || self.selection.as_ref()?.refusal(self.snapshot, tool);
-        self.snapshot.refusal(tool).or_else(of_profile).or_else(changed).or_else(of_chat)
+        self.snapshot.refusal(tool).or_else(of_profile).or_else(|| self.pin_refusal(tool)).or_else(of_chat)
+    }
+
+    fn pin_refusal(&self, tool: &Tool) -> Option<String> {
+        if self.snapshot.config().policy.on_tool_change != OnToolChange::Block || !tool.is_pinned() {
+            return None;
+        }
+        let reason = if !self.engine.has_store() {
+            "its definition cannot be checked while the database cannot be opened; see `pegboard doctor`"
+        } else if self.engine.has_changed(tool) {
+            "its definition has changed, and the user has not accepted that in Pegboard or with `pegboard tool accept`"
+        } else {
+            return None;
+        };
+        Some(reason.into())
     }
 
     /// A server's resources and prompts count as two more tools, `<server>:resources` and `<server>:prompts`.

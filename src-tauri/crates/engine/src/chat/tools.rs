@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use pegboard_api::json::items;
 use pegboard_api::text::clip;
 use pegboard_api::{Capability, ChatOffer, ChatResult, ChatSettings, Media, OfferedCapability, OfferedTool};
 use pegboard_chat::ToolSpec;
@@ -36,7 +37,7 @@ fn tokens(tool: &Tool) -> i64 {
 
 fn to_result(result: &Value) -> ChatResult {
     let (mut lines, mut media, mut media_bytes) = (Vec::new(), Vec::new(), 0);
-    for block in result["content"].as_array().into_iter().flatten() {
+    for block in items(&result["content"]) {
         let inner = block.get("resource").unwrap_or(block);
         match (
             inner["text"].as_str(),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::join_all;
+use pegboard_api::json::entries;
 use pegboard_api::{Error, Result, ServerState};
 use pegboard_config::Scope;
 use pegboard_ipc::Exposure;
@@ -45,7 +46,7 @@ pub fn exposed<'s>(engine: &Engine, client: &Client, snapshot: &'s Snapshot) -> 
 
 /// A server's tool goes by its original names, any other by its Python ones.
 pub fn public_tool_name(client: &Client, snapshot: &Snapshot, tool: &Tool) -> String {
-    match tool.name.split_once('.').filter(|_| !tool.source.starts_with("mcp:")) {
+    match tool.name.split_once('.').filter(|_| !tool.is_a_servers()) {
         Some((pack, name)) => public_name(client, snapshot, pack, name),
         None => public_name(client, snapshot, &tool.pack, &tool.definition.name),
     }
@@ -100,13 +101,8 @@ fn mended(schema: &Value) -> Value {
         "required" => value.as_array().is_some_and(|names| names.iter().all(Value::is_string)),
         _ => true,
     };
-    let mut schema: Value = schema
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(is_usable)
-        .map(|(key, value)| (key, value.clone()))
-        .collect();
+    let mut schema: Value =
+        entries(schema).filter(is_usable).map(|(key, value)| (key, value.clone())).collect();
     for property in
         schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flat_map(Map::values_mut)
     {
@@ -202,7 +198,7 @@ impl Run {
             Error::not_found(format!("No tool is named {}", pegboard_api::text::clip(name, 100)))
                 .hint("Its server may be off.")
         })?;
-        let is_a_servers = tool.source.starts_with("mcp:");
+        let is_a_servers = tool.is_a_servers();
         // An AI client may check its model's arguments. For a chat's model, nobody else does.
         let verbatim = is_a_servers && self.client.selection.lock().is_none();
         let call = Call { raw: is_a_servers, verbatim, ..Call::new(tool.name.clone(), arguments) };

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use pegboard_api::json::items;
 use pegboard_api::{Error, Result};
 use serde_json::{Map, Value, json};
 use tokio::task::block_in_place;
@@ -165,7 +166,7 @@ impl Builtin for Whoami {
                 let mut children = children(Some(pack));
                 if pack.is_pegboard() {
                     let remote = forward(run, &snapshot, pack, "whoami", json!({})).await?;
-                    children.extend(remote["children"].as_array().into_iter().flatten().cloned());
+                    children.extend(items(&remote["children"]).iter().cloned());
                 }
                 let tools = Vec::from_iter(gate.tools(pack).iter().map(|tool| tool.bare_name().to_owned()));
                 let kind = if pack.is_pegboard() { json!("pegboard") } else { json!(pack.source.kind()) };

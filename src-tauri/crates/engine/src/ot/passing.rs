@@ -1,6 +1,7 @@
 //! Reading a server's resources and prompts from code.
 
 use pegboard_api::Result;
+use pegboard_api::json::items;
 use serde_json::{Map, Value, json};
 
 use super::{Builtin, arguments};
@@ -45,7 +46,7 @@ impl Builtin for Resource {
     async fn call(self, run: &Run) -> Result<Output> {
         let result = request(run, &self.server, "resources/read", json!({"uri": self.uri})).await?;
         let part = |part: &Value| part.get("text").unwrap_or(part).clone();
-        let mut parts = Vec::from_iter(result["contents"].as_array().into_iter().flatten().map(part));
+        let mut parts = Vec::from_iter(items(&result["contents"]).iter().map(part));
         Ok(if parts.len() == 1 { parts.remove(0) } else { parts.into() }.into())
     }
 }
@@ -65,6 +66,6 @@ impl Builtin for Prompt {
             json!({"name": self.name, "arguments": Value::from_iter(self.args.into_iter().map(text))});
         let result = request(run, &self.server, "prompts/get", params).await?;
         let message = |message: &Value| json!({"role": message["role"], "content": message["content"].get("text").unwrap_or(&message["content"])});
-        Ok(Value::from_iter(result["messages"].as_array().into_iter().flatten().map(message)).into())
+        Ok(Value::from_iter(items(&result["messages"]).iter().map(message)).into())
     }
 }

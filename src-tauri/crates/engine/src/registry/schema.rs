@@ -1,7 +1,7 @@
 //! Reading the parameters out of a tool's JSON Schema, however it is put together.
 
 use indexmap::IndexMap;
-use pegboard_api::json::items;
+use pegboard_api::json::{entries, items};
 use serde_json::Value;
 
 use super::naming;
@@ -36,7 +36,7 @@ impl Parameters {
         let mut parts = vec![(root, true)];
         for step in 0..MAX_STEPS {
             let Some(&(schema, always)) = parts.get(step) else { break };
-            for (name, property) in schema["properties"].as_object().into_iter().flatten() {
+            for (name, property) in entries(&schema["properties"]) {
                 properties.entry(name.as_str()).or_insert(property);
             }
             required.extend(items(&schema["required"]).iter().filter_map(Value::as_str).filter(|_| always));

@@ -40,6 +40,10 @@ impl Tool {
         Self { name, ids, ..Self::default() }
     }
 
+    pub fn is_a_servers(&self) -> bool {
+        self.source.starts_with("mcp:")
+    }
+
     pub fn parameters(&self) -> &Parameters {
         self.parameters.get_or_init(|| Parameters::of(&self.definition.input_schema))
     }

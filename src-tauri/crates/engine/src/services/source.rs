@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use futures::future::BoxFuture;
+use pegboard_api::json::entries;
 use pegboard_api::{Error, ErrorCode, PackKind, Result, SchemeView, ServiceView, WorkflowView};
 use pegboard_config::Service;
 use pegboard_openapi::{Connection, Operation};
@@ -114,11 +115,7 @@ impl ToolSource for OpenApiService {
         let loaded = self.loaded();
         let workflows = loaded.iter().flat_map(|loaded| &loaded.description.workflows).map(|workflow| {
             let inputs = Vec::from_iter(
-                workflow.inputs["properties"]
-                    .as_object()
-                    .into_iter()
-                    .flatten()
-                    .map(|(name, _)| format!("'{name}': ...")),
+                entries(&workflow.inputs["properties"]).map(|(name, _)| format!("'{name}': ...")),
             );
             format!(
                 "`ot.workflow(name='{}:{}', inputs={{{}}})` {}",

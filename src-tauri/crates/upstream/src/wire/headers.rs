@@ -2,6 +2,7 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use pegboard_api::json::entries;
 use reqwest::header::HeaderName;
 use serde_json::Value;
 
@@ -59,7 +60,7 @@ pub fn annotated(schema: &Value) -> Option<Vec<(Vec<&str>, String)>> {
             }
             found.push((path.clone(), name));
         }
-        let properties = part["properties"].as_object().into_iter().flatten();
+        let properties = entries(&part["properties"]);
         open.extend(properties.map(|(key, inner)| ([&path[..], &[key.as_str()]].concat(), inner)));
     }
     (count(schema) == found.len()).then_some(found)
