@@ -22,17 +22,19 @@ COMPARISONS = {
     "reload": latency.reloads,
 }
 OWN_TABLES = {"growth": growth.main, "search": search.main}
+GROUPS = {"latency": ["calls", "starts", "reload", "memory"]}
 
 
 def main(names: list[str]) -> None:
     known = [*COMPARISONS, *OWN_TABLES]
+    names = [each for name in names for each in GROUPS.get(name, [name])]
     if unknown := [name for name in names if name not in known]:
-        sys.exit(f"No benchmark is named {unknown[0]}. Choose from: {', '.join(known)}.")
+        sys.exit(f"No benchmark is named {unknown[0]}. Choose from: {', '.join([*known, *GROUPS])}.")
     wanted = names or known
     if comparisons := [COMPARISONS[name] for name in wanted if name in COMPARISONS]:
         rows = (row.cells() for compare in comparisons for row in compare())
         print_table(["Work", *COLUMNS, "Target: at most"], rows)
-    for name in filter(OWN_TABLES.__contains__, wanted):
+    for name in filter(wanted.__contains__, OWN_TABLES):
         print()
         OWN_TABLES[name]()
 

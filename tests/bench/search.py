@@ -3,7 +3,7 @@
 import json
 import math
 import statistics
-from collections.abc import Iterator
+import sys
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
@@ -73,15 +73,17 @@ def meets_target(quality: Quality, target: float) -> bool:
     return round(quality.hit_at_5 - target, 6) >= -TOLERANCE
 
 
-def rows() -> Iterator[list[str]]:
+def main() -> None:
+    if not RETRIEVAL_DATA.is_dir():
+        print(f"Search is skipped: the retrieval sets are not in {RETRIEVAL_DATA}")
+        return
+    rows, misses = [], 0
     for (name, mode), target in TARGETS.items():
         quality = measure(RETRIEVAL_DATA / name, mode)
-        verdict = f"{target:.2f}: **{'met' if meets_target(quality, target) else 'missed'}**"
-        yield [name, mode, *(f"{figure:.3f}" for figure in astuple(quality)), verdict]
-
-
-def main() -> None:
-    if RETRIEVAL_DATA.is_dir():
-        print_table(["Set", "Mode", "hit@1", "hit@5", "nDCG@5", f"hit@5, within {TOLERANCE}"], rows())
-    else:
-        print(f"Search is skipped: the retrieval sets are not in {RETRIEVAL_DATA}")
+        met = meets_target(quality, target)
+        misses += not met
+        verdict = f"{target:.2f}: **{'met' if met else 'missed'}**"
+        rows.append([name, mode, *(f"{figure:.3f}" for figure in astuple(quality)), verdict])
+    print_table(["Set", "Mode", "hit@1", "hit@5", "nDCG@5", f"hit@5, within {TOLERANCE}"], rows)
+    if misses:
+        sys.exit(f"Search missed {misses} of its targets.")
