@@ -52,6 +52,7 @@ def fill_history(home: Home, calls: int) -> None:
         connection.executescript(f"""
             CREATE TEMP TABLE sample AS SELECT latencies FROM call_totals LIMIT 1;
             DELETE FROM calls; DELETE FROM call_totals; DELETE FROM runs; DELETE FROM run_totals;
+            DELETE FROM tool_set_totals;
             WITH RECURSIVE series(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM series WHERE n + 1 < {calls})
             INSERT INTO calls SELECT NULL, n / 5, {now} - ({calls} - n) * {step}, 'editor' || (n / 5 % 3),
                 'shop' || (n % 5) || '.tool' || (n / 5 % 10), hex(randomblob(30)), NULL, hex(randomblob(100)),
@@ -62,4 +63,6 @@ def fill_history(home: Home, calls: int) -> None:
                 40 * count(), count(), (SELECT latencies FROM sample) FROM calls GROUP BY 1, 2, 3;
             INSERT INTO run_totals SELECT started_at / {HOUR_MS}, client, count(), 0, 0
                 FROM runs GROUP BY 1, 2;
+            INSERT INTO tool_set_totals SELECT started_at / {HOUR_MS}, replace(search_text, ',', char(10)),
+                count() FROM runs GROUP BY 1, 2;
         """)

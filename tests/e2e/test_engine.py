@@ -132,6 +132,14 @@ def test_data_is_private_and_every_run_and_call_is_recorded(home):
     assert query(database, "PRAGMA journal_mode") == [("wal",)]
 
 
+def test_stop_returns_once_the_database_is_one_closed_file(home):
+    home.cli("run", "ot.version()")
+    data = home.data_dir()
+    assert (data / "pegboard.db-wal").exists()
+    home.cli("stop")
+    assert [file.name for file in data.glob("pegboard.db*")] == ["pegboard.db"]
+
+
 def test_a_newer_database_is_refused_while_calls_keep_working(home):
     home.configure(servers={"probe": home.probe()})
     home.settle()

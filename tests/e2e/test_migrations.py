@@ -13,6 +13,7 @@ from support.paths import ROOT
 MIGRATIONS = sorted((ROOT / "src-tauri/crates/store/migrations").glob("*.sql"))
 TABLES = {2: ["runs", "run_texts", "calls", "call_totals", "run_totals", "results", "notes"]}
 TABLES[3] = [*TABLES[2], "audit", "pins"]
+TABLES[4] = TABLES[3]
 
 
 def rewrite_in_format(database, version):
@@ -53,7 +54,8 @@ def test_an_earlier_format_keeps_all_that_it_had_and_takes_chats(home, version):
     assert window.chat("local").send()["text"] == "Hello"
 
     agent = Agent(home)
-    assert agent.text("ot.stats(tool='probe.')['total_calls']") == "1"
+    stats = agent.value("ot.stats(tool='probe.')")
+    assert (stats["total_calls"], stats["total_runs"]) == (1, 1)
     assert agent.text(f"ot.load(handle={handle!r}) == 'line\\n' * 3000") == "True"
     assert "garden" in agent.text("mem.search(query='ferns')")
     assert "handle" in agent.value("probe.repeat(text='new\\n', times=3000)")

@@ -47,6 +47,7 @@ def test_totals_count_each_call_as_soon_as_it_returns(home, client):
     # Three calls in one run are two round trips fewer.
     assert stats["time_saved_ms"] == 2000
     assert client.value("ot.stats()")["total_runs"] == 3
+    assert client.value("ot.stats(tool='probe.echo')")["total_runs"] == 2
 
 
 def test_info_levels(home):

@@ -180,7 +180,13 @@ impl Hosted {
             tracker.close();
             timeout(Duration::from_secs(10), tracker.wait()).await.ok();
         }
-        block_in_place(|| engine.flush_history());
+        block_in_place(|| {
+            engine.flush_history();
+            // Whoever waits for the lock may move or copy the database next.
+            if engine.has_store() {
+                engine.store().and_then(pegboard_store::Store::close).ok();
+            }
+        });
         tracing::info!("stopped");
         drop(lock);
     }

@@ -1,6 +1,6 @@
 //! Writing runs and calls, and the hourly totals that outlive them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use pegboard_api::Result;
 use pegboard_api::text::clip;
@@ -115,6 +115,7 @@ fn insert_run(database: &Connection, run: &RunRecord) -> rusqlite::Result<usize>
 
 fn insert(database: &Connection, records: &[Record]) -> rusqlite::Result<()> {
     let mut totals: HashMap<(i64, &str, &str), CallTotals> = HashMap::new();
+    let mut tool_sets: HashMap<(i64, BTreeSet<&str>), i64> = HashMap::new();
     for record in records {
         match record {
             Record::Call(call) => {
@@ -150,6 +151,10 @@ fn insert(database: &Connection, records: &[Record]) -> rusqlite::Result<()> {
                     run.error.is_some(),
                     run.tokens_saved
                 ])?;
+                if !run.tools.is_empty() {
+                    *tool_sets.entry((hour, run.tools.iter().map(String::as_str).collect())).or_default() +=
+                        1;
+                }
                 for share in &run.shares {
                     let total = totals.entry((hour, &run.client, &share.tool)).or_default();
                     total.tokens_saved += share.tokens_saved;
@@ -157,6 +162,11 @@ fn insert(database: &Connection, records: &[Record]) -> rusqlite::Result<()> {
                 }
             }
         }
+    }
+    for ((hour, tools), runs) in tool_sets {
+        let add_runs =
+            "INSERT INTO tool_set_totals VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET runs = runs + ?3";
+        database.prepare_cached(add_runs)?.execute(params![hour, Vec::from_iter(tools).join("\n"), runs])?;
     }
     for (key @ (hour, client, tool), mut total) in totals {
         let mut earlier = database
@@ -194,16 +204,17 @@ fn totals_add_up_across_batches_and_outlive_the_history() {
         })
     };
     let shares = vec![ToolShare { tool: "a.b".into(), tokens_saved: 40, trips_avoided: 1 }];
+    let tools = vec!["a.c".into(), "a.b".into()];
     store.record(&[call(1000, None)]).unwrap();
     store
         .record(&[
             call(3000, Some("TIMEOUT")),
-            Record::Run(RunRecord { tokens_saved: -5, shares, ..Default::default() }),
+            Record::Run(RunRecord { tokens_saved: -5, shares, tools, ..Default::default() }),
         ])
         .unwrap();
-    assert_eq!(store.runs_that_called("A.B", 0).unwrap(), 1);
     store.forget_history_before(1).unwrap();
-    assert_eq!(store.runs_that_called("a.b", 0).unwrap(), 0);
+    let runs = |start, since| store.runs_that_called(since, |tool| tool.starts_with(start)).unwrap();
+    assert_eq!([runs("a.", 0), runs("a.c", 0), runs("b", 0), runs("a.", HOUR_MS)], [1, 1, 0, 0]);
 
     let mut seen = Vec::new();
     store

@@ -39,6 +39,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/002_notes.sql"),
     include_str!("../migrations/003_audit.sql"),
     include_str!("../migrations/004_chats.sql"),
+    include_str!("../migrations/005_tool_sets.sql"),
 ];
 
 pub struct Store {
@@ -80,6 +81,14 @@ impl Store {
             result_bytes: AtomicU64::new(result_bytes as u64),
             bookmark: Arc::default(),
         })
+    }
+
+    /// Leaves everything in `pegboard.db` itself, and lets go of it. Any later use fails.
+    pub fn close(&self) -> Result<()> {
+        for connection in [&self.reader, &self.database] {
+            *connection.lock() = Connection::open_in_memory().map_err(storage_error)?;
+        }
+        Ok(())
     }
 }
 

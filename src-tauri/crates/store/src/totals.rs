@@ -1,7 +1,6 @@
 //! Reading the hourly totals, so that statistics cost the same however many calls there were.
 
 use pegboard_api::Result;
-use rusqlite::params;
 
 use crate::{Latencies, Store, storage_error};
 
@@ -77,13 +76,15 @@ impl Store {
         rows.and_then(Iterator::collect).map_err(storage_error)
     }
 
-    /// Counts in the history, since a run may call many tools and the totals cannot tell.
-    pub fn runs_that_called(&self, part_of_name: &str, since: i64) -> Result<i64> {
-        let count =
-            "SELECT count(DISTINCT run_id) FROM calls WHERE started_at >= ? AND instr(lower(tool), lower(?))";
-        self.reader
-            .lock()
-            .query_row(count, params![since, part_of_name], |row| row.get(0))
-            .map_err(storage_error)
+    /// Each run counts once, however many of the wanted tools it called.
+    pub fn runs_that_called(&self, since: i64, is_wanted: impl Fn(&str) -> bool) -> Result<i64> {
+        let database = self.reader.lock();
+        let mut statement = database
+            .prepare_cached("SELECT tools, runs FROM tool_set_totals WHERE hour >= ?")
+            .map_err(storage_error)?;
+        let counts = statement.query_map([since / HOUR_MS], |row| {
+            if row.get_ref(0)?.as_str()?.lines().any(&is_wanted) { row.get::<_, i64>(1) } else { Ok(0) }
+        });
+        counts.and_then(Iterator::sum).map_err(storage_error)
     }
 }

@@ -91,8 +91,9 @@ impl Engine {
             ..Summary::default()
         };
         let (since, mut tools) = (summary.since.unwrap_or_default(), BTreeMap::<String, CallTotals>::new());
+        let is_wanted = |tool: &str| wanted.is_empty() || tool.to_lowercase().contains(&wanted);
         store.each_call_total(since, |hour, client, tool, total| {
-            if wanted.is_empty() || tool.to_lowercase().contains(&wanted) {
+            if is_wanted(tool) {
                 tools.entry(tool.into()).or_default().merge(total);
                 summary.add(
                     hour,
@@ -115,7 +116,7 @@ impl Engine {
                 );
             }
         } else {
-            summary.total.runs = store.runs_that_called(filter, since)?;
+            summary.total.runs = store.runs_that_called(since, is_wanted)?;
         }
         summary.duration_us = tools.values().map(|total| total.duration_us).sum();
         summary.time_saved_ms =
