@@ -65,7 +65,7 @@ def test_look_alikes_are_allowed(agent, code):
         ("while True:\n    try:\n        pass\n    except BaseException:\n        pass", "cpu_seconds"),
         ("10 ** 10 ** 8", "cpu_seconds|memory_mb"),
         ("def f():\n    return f()\nf()", "RecursionError"),
-        ("kept = []\nwhile True:\n    kept.append('x' * 1_000_000)", "memory_mb"),
+        ("kept = []\nwhile True:\n    kept.append(bytes(1_000_000))", "memory_mb"),
         ("while True:\n    print('x' * 100_000)", "memory_mb|print|cpu_seconds"),
         ("raise SystemExit(3)", "SystemExit"),
         ("while True:\n    probe.echo(text='x')", "max_calls"),
