@@ -1,4 +1,7 @@
 //! An engine's life: winning the lock, taking connections, and ending without leaving anything behind.
+//!
+//! The futures are boxed. An `async fn` is compiled in the crate that awaits it, so each program would compile most
+//! of the engine again, and carry both copies.
 
 use std::fs::{File, TryLockError};
 use std::io::{self, Write};
@@ -6,11 +9,13 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
+use futures::future::BoxFuture;
 use interprocess::local_socket::tokio::{Listener, Stream};
 use interprocess::local_socket::traits::tokio::Listener as _;
 use pegboard_api::{EngineHost, Error, ErrorCode, Result, VERSION};
 use pegboard_ipc::{Hello, MAX_REQUEST_BYTES, PROTOCOL, Paths, Role, Welcome, to_line};
 use pegboard_upstream::environment::{self, ENGINE_MARKER};
+use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::task::block_in_place;
 use tokio::time::{sleep, timeout};
@@ -52,7 +57,12 @@ pub fn create_starter_config(file: &Path) -> Result<bool> {
 }
 
 /// `None` when another process is this config's engine. Needs a multi-threaded runtime.
-pub async fn host(paths: Paths, kind: EngineHost) -> Result<Option<Hosted>> {
+#[inline(never)]
+pub fn host(paths: Paths, kind: EngineHost) -> BoxFuture<'static, Result<Option<Hosted>>> {
+    Box::pin(start(paths, kind))
+}
+
+async fn start(paths: Paths, kind: EngineHost) -> Result<Option<Hosted>> {
     paths.create_data_folder()?;
     let failed = |error: io::Error| {
         Error::new(
@@ -79,7 +89,7 @@ pub async fn host(paths: Paths, kind: EngineHost) -> Result<Option<Hosted>> {
         pegboard_upstream::process::end_orphans(&engine.servers_host);
         engine.reload();
     });
-    let in_background = |task: futures::future::BoxFuture<'static, ()>| {
+    let in_background = |task: BoxFuture<'static, ()>| {
         // Tracked, since one may have a child to end before this process does.
         engine.servers_host.tasks.spawn(engine.shutdown.clone().run_until_cancelled_owned(task))
     };
@@ -120,11 +130,16 @@ impl Embedded {
         crate::client::check_profile(engine.snapshot().config(), &profile)?;
         Ok(Self(api::Session::new(engine.admit(Role::Cli, folders, Default::default(), profile))))
     }
+
+    #[inline(never)]
+    fn handle<'a>(&'a self, command: &'a str, params: Value) -> BoxFuture<'a, Result<Value>> {
+        Box::pin(self.0.handle(command, params))
+    }
 }
 
 impl pegboard_api::Transport for Embedded {
-    async fn request(&self, command: &str, params: serde_json::Value) -> Result<serde_json::Value> {
-        self.0.handle(command, params).await
+    async fn request(&self, command: &str, params: Value) -> Result<Value> {
+        self.handle(command, params).await
     }
 }
 
@@ -147,12 +162,18 @@ impl Hosted {
     }
 
     /// Listens there in place of `http.listen`.
-    pub async fn listen_on_http(&self, address: &str) -> Result<std::net::SocketAddr> {
-        self.engine.listen_on_http(address, self.engine.shutdown.child_token()).await
+    #[inline(never)]
+    pub fn listen_on_http<'a>(&'a self, address: &'a str) -> BoxFuture<'a, Result<std::net::SocketAddr>> {
+        Box::pin(self.engine.listen_on_http(address, self.engine.shutdown.child_token()))
     }
 
     /// Returns once the engine has stopped and its servers have ended.
-    pub async fn serve(self, exit_when_idle: bool) {
+    #[inline(never)]
+    pub fn serve(self, exit_when_idle: bool) -> BoxFuture<'static, ()> {
+        Box::pin(self.serve_until_stopped(exit_when_idle))
+    }
+
+    async fn serve_until_stopped(self, exit_when_idle: bool) {
         let Self { engine, listener, lock } = self;
         if engine.http_address.lock().is_none() {
             tokio::spawn(

@@ -6,7 +6,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use pegboard_store::{HOUR_MS, Record, now_ms};
 use tokio::sync::Notify;
-use tokio::task::block_in_place;
+use tokio::task::spawn_blocking;
 use tokio::time::sleep;
 
 use crate::Engine;
@@ -70,14 +70,15 @@ pub async fn keep_history(engine: Arc<Engine>) {
         loop {
             engine.recorder.has_work.notified().await;
             sleep(BATCH_PAUSE).await;
-            block_in_place(|| engine.flush_history());
+            let writing = engine.clone();
+            spawn_blocking(move || writing.flush_history()).await.ok();
         }
     };
     let tidy = async {
         loop {
             // On a thread of its own, since writing must go on meanwhile.
             let tidying = engine.clone();
-            if let Ok(Err(error)) = tokio::task::spawn_blocking(move || tidying.forget_the_expired()).await {
+            if let Ok(Err(error)) = spawn_blocking(move || tidying.forget_the_expired()).await {
                 engine.set_trouble("store", Some(error.to_string()));
             }
             sleep(Duration::from_millis(HOUR_MS as u64)).await;
