@@ -35,7 +35,8 @@ def catalogue(home: Home, tools: int, servers: int = 5) -> Json:
 
 
 def log_server(home: Home) -> Json:
-    return {"probe": fixture_command(PROBE, home.root / "probe.journal")}
+    """With time for OneTool, which needs over its default of 30 seconds for a large result."""
+    return {"probe": fixture_command(PROBE, home.root / "probe.journal") | {"timeout": 600}}
 
 
 def log_arguments(megabytes: int) -> Json:
