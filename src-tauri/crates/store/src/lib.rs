@@ -7,6 +7,7 @@ mod chats;
 mod history;
 mod latency;
 mod lines;
+mod matcher;
 mod notes;
 mod paging;
 mod results;

@@ -13,6 +13,8 @@ pub struct Line<'a> {
     pub bytes: &'a [u8],
     /// `bytes`, and the start of the next piece if the line goes on.
     pub with_overlap: &'a [u8],
+    /// All that has been read from its start on.
+    pub onwards: &'a [u8],
     /// The next piece belongs to the same line.
     pub continues: bool,
     pub position: u64,
@@ -48,7 +50,7 @@ impl<R: Read> Lines<R> {
         let continues = with_overlap.len() > MAX_LINE_BYTES;
         let bytes = if continues { &rest[..break_point(rest)] } else { with_overlap };
         let consumed = (bytes.len() + usize::from(!continues)).min(rest.len());
-        let line = Line { bytes, with_overlap, continues, position: self.position };
+        let line = Line { bytes, with_overlap, onwards: rest, continues, position: self.position };
         self.cursor += consumed;
         self.position += consumed as u64;
         Ok(Some(line))

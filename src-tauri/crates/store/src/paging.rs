@@ -4,70 +4,12 @@ use std::io;
 use std::ops::Range;
 
 use pegboard_api::{Error, Page, PageRequest, Result};
-use regex::bytes::{Regex, RegexBuilder};
 
-use crate::lines::Line;
+use crate::matcher::Matcher;
 use crate::{StoredResult, storage_error};
 
 /// Counted as JSON text, where a quote or a control character takes more than one byte.
 const PAGE_BYTES: usize = 16_000;
-const MAX_SEARCH_BYTES: usize = 1000;
-
-pub(crate) enum Matcher {
-    Regex(Regex),
-    /// Lower-case words, each of which a line must hold, give or take a typo.
-    Fuzzy(Vec<String>),
-}
-
-impl Matcher {
-    pub(crate) fn new(search: &str, fuzzy: bool) -> Result<Self> {
-        if search.len() > MAX_SEARCH_BYTES {
-            return Err(Error::limit(format!("`search` is over the limit of {MAX_SEARCH_BYTES} bytes")));
-        }
-        if fuzzy {
-            return Ok(Self::Fuzzy(search.to_lowercase().split_whitespace().map(String::from).collect()));
-        }
-        RegexBuilder::new(search)
-            .case_insensitive(true)
-            .multi_line(true)
-            .crlf(true)
-            .build()
-            .map(Self::Regex)
-            .map_err(|error| {
-                let cause = error
-                    .to_string()
-                    .lines()
-                    .last()
-                    .unwrap_or_default()
-                    .trim_start_matches("error: ")
-                    .to_owned();
-                Error::invalid(format!("`search` is not a valid regex: {cause}"))
-                    .hint("Escape special characters with a backslash, or pass fuzzy=True.")
-            })
-    }
-
-    pub(crate) fn matches(&self, line: &Line) -> bool {
-        match self {
-            Self::Regex(regex) if line.continues => {
-                regex.find(line.with_overlap).is_some_and(|found| found.start() < line.bytes.len())
-            }
-            Self::Regex(regex) => regex.is_match(line.bytes),
-            Self::Fuzzy(words) => {
-                let text = String::from_utf8_lossy(line.bytes).to_lowercase();
-                words.iter().all(|word| text.contains(word) || has_near_word(&text, word))
-            }
-        }
-    }
-}
-
-fn has_near_word(text: &str, word: &str) -> bool {
-    let typos = (word.chars().count() / 4).min(2);
-    let parts = text.split(|c: char| !c.is_alphanumeric() && !word.contains(c));
-    typos > 0
-        && parts
-            .filter(|part| part.len().abs_diff(word.len()) <= typos)
-            .any(|part| strsim::osa_distance(part, word) <= typos)
-}
 
 /// Where the last page of a search ended, so that reading all its pages is one pass and not one for each.
 pub(crate) struct Bookmark {
@@ -122,7 +64,7 @@ impl StoredResult {
             let bookmark =
                 self.bookmark.lock().take_if(|mark| mark.search == search && mark.passed == window.start);
             let matcher = Matcher::new(&request.search, request.fuzzy)?;
-            self.search(&matcher, request.context, &window, bookmark).map_err(storage_error)?
+            self.search(matcher, request.context, &window, bookmark).map_err(storage_error)?
         };
         let separated = request.context > 0;
         let (content, returned, continues) =
@@ -160,7 +102,7 @@ impl StoredResult {
 
     fn search(
         &self,
-        matcher: &Matcher,
+        mut matcher: Matcher,
         context: u64,
         window: &Range<u64>,
         bookmark: Option<Bookmark>,

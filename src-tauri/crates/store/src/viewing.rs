@@ -4,7 +4,7 @@ use std::io;
 
 use pegboard_api::{Error, FoundLines, Result, ResultLine};
 
-use crate::paging::Matcher;
+use crate::matcher::Matcher;
 use crate::{StoredResult, storage_error};
 
 const MAX_LINES: usize = 2000;
@@ -36,7 +36,8 @@ impl StoredResult {
     }
 
     pub fn find(&self, search: &str, fuzzy: bool) -> Result<FoundLines> {
-        let (matcher, mut lines) = (Matcher::new(search, fuzzy)?, self.lines_from(0).map_err(storage_error)?);
+        let (mut matcher, mut lines) =
+            (Matcher::new(search, fuzzy)?, self.lines_from(0).map_err(storage_error)?);
         let (mut found, mut number) = (FoundLines { numbers: Vec::new(), total: 0 }, 0);
         while let Some(line) = lines.next().map_err(storage_error)? {
             number += 1;
