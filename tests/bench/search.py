@@ -23,12 +23,13 @@ TARGETS = {
 }
 TOLERANCE = 0.02
 
-# The sets hold no labels for Pegboard's own tools, so those are left out of the ranking.
+# The sets and their baselines know no built-in tool. One ranking leaves those out, and one counts each as wrong.
 RANK = """
-spare = len(ot.pack_info(name="ot", info="min")["tool_names"])
+spare = sum(tool["source"] == "local" for tool in ot.tools(info="full"))
 def rank(query):
-    hits = ot.search(query=query, limit={depth} + spare)
-    return [hit["pack"] + "/" + hit["wire_name"] for hit in hits if hit["pack"] != "ot"][:{depth}]
+    hits = [(hit["pack"], hit["wire_name"]) for hit in ot.search(query=query, limit={depth} + spare)]
+    of_the_set = [hit for hit in hits if hit[0] in {servers!r}]
+    return [["/".join(hit) for hit in ranking[:{depth}]] for ranking in (of_the_set, hits)]
 [rank(query) for query in {queries!r}]
 """
 
@@ -58,15 +59,17 @@ def score(queries: list[Json], rankings: list[list[str]]) -> Quality:
     )
 
 
-def measure(folder: Path, mode: str) -> Quality:
+def measure(folder: Path, mode: str) -> list[Quality]:
+    """Among the set's own tools, and among all."""
     queries = [json.loads(line) for line in (folder / "queries.jsonl").read_text().splitlines()]
     with Home() as home:
         servers = home.catalogs(json.loads((folder / "tools.json").read_text()))
         home.configure(servers=servers, search={"model_dir": str(cached_model())} if mode == "hybrid" else {})
         home.settle()
         until(lambda: home.value('ot.health()["search"]') == {"mode": mode, "pending": 0}, patience=600)
-        code = RANK.format(depth=DEPTH, queries=[query["query"] for query in queries])
-        return score(queries, home.value(code, patience=900))
+        code = RANK.format(depth=DEPTH, servers=list(servers), queries=[query["query"] for query in queries])
+        rankings = home.value(code, patience=900)
+        return [score(queries, list(each)) for each in zip(*rankings, strict=True)]
 
 
 def meets_target(quality: Quality, target: float) -> bool:
@@ -79,11 +82,13 @@ def main() -> None:
         return
     rows, misses = [], 0
     for (name, mode), target in TARGETS.items():
-        quality = measure(RETRIEVAL_DATA / name, mode)
+        quality, among_all = measure(RETRIEVAL_DATA / name, mode)
         met = meets_target(quality, target)
         misses += not met
         verdict = f"{target:.2f}: **{'met' if met else 'missed'}**"
-        rows.append([name, mode, *(f"{figure:.3f}" for figure in astuple(quality)), verdict])
-    print_table(["Set", "Mode", "hit@1", "hit@5", "nDCG@5", f"hit@5, within {TOLERANCE}"], rows)
+        figures = (f"{figure:.3f}" for figure in astuple(quality))
+        rows.append([name, mode, *figures, verdict, f"{among_all.hit_at_5:.3f}"])
+    target_head = f"hit@5, within {TOLERANCE}"
+    print_table(["Set", "Mode", "hit@1", "hit@5", "nDCG@5", target_head, "hit@5 among built-in tools"], rows)
     if misses:
         sys.exit(f"Search missed {misses} of its targets.")
