@@ -65,6 +65,7 @@ fn on_second_launch(app: &AppHandle, arguments: Vec<String>, folder: String) {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
+    pegboard_ipc::platform::share_memory_among_threads();
     let (arguments, default) = (Arguments::parse(), Paths::resolve(None, None)?);
     let mut context = tauri::generate_context!();
     if std::env::var_os("PEGBOARD_HOME").is_some() {

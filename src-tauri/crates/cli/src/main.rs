@@ -27,6 +27,7 @@ use pegboard_ipc::{Paths, ProfileChoice};
 const ENGINE_THREADS: usize = 2;
 
 fn main() -> ExitCode {
+    pegboard_ipc::platform::share_memory_among_threads();
     let mut cli = Cli::parse();
     if let Some(Command::Call { words, .. }) = &cli.command {
         cli = Cli::parse_from(catalog::hoist_own_flags(std::env::args_os().collect(), words.len()));

@@ -30,6 +30,7 @@ const LOCK_ATTEMPTS: u32 = 10;
 const GREETING_PATIENCE: Duration = Duration::from_secs(10);
 /// However short `idle_exit_seconds` is, the client that started us needs time to connect.
 const FIRST_CLIENT_PATIENCE: Duration = Duration::from_secs(5);
+const QUIET_BEFORE_SHRINKING: Duration = Duration::from_secs(2);
 
 /// One for the process, like the log that it guards.
 static REDACTOR: LazyLock<Redactor> = LazyLock::new(Redactor::default);
@@ -98,6 +99,7 @@ async fn start(paths: Paths, kind: EngineHost) -> Result<Option<Hosted>> {
     in_background(Box::pin(search::keep_indexed(engine.clone())));
     in_background(Box::pin(crate::python::keep_discovering(engine.clone())));
     in_background(Box::pin(crate::pins::keep_pinning(engine.clone())));
+    in_background(Box::pin(shrink_when_quiet(engine.clone())));
     let waiting = engine.clone();
     in_background(Box::pin(async move {
         let login = login.await.unwrap_or_else(|error| Err(error.to_string()));
@@ -210,6 +212,16 @@ impl Hosted {
         });
         tracing::info!("stopped");
         drop(lock);
+    }
+}
+
+/// Once after each spell of work, so that the busiest minute does not set the memory for the day.
+async fn shrink_when_quiet(engine: Arc<Engine>) {
+    let mut events = engine.events.subscribe();
+    loop {
+        events.recv().await.ok();
+        while timeout(QUIET_BEFORE_SHRINKING, events.recv()).await.is_ok() {}
+        tokio::task::spawn_blocking(pegboard_ipc::platform::give_back_spare_memory).await.ok();
     }
 }
 
