@@ -23,7 +23,7 @@ TARGETS = {
 }
 TOLERANCE = 0.02
 
-# The sets and their baselines know no built-in tool. One ranking leaves those out, and one counts each as wrong.
+# The sets and their baselines know no built-in tool. One ranking leaves those out; one counts them wrong.
 RANK = """
 spare = sum(tool["source"] == "local" for tool in ot.tools(info="full"))
 def rank(query):
