@@ -16,7 +16,7 @@ CRATE_LAYERS = [
     {"api", "fuzz", "python"},
     {"config", "ipc", "search", "store"},
     {"system"},
-    {"confine", "secrets"},
+    {"confine", "databases", "documents", "secrets", "workbooks"},
     {"tools"},
     {"chat", "install", "openapi", "packs", "sandbox", "upstream"},
     {"engine"},

@@ -15,6 +15,7 @@ mod reports;
 mod run;
 mod servers;
 mod setup;
+mod workers;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
@@ -29,7 +30,7 @@ use pegboard_ipc::{Paths, ProfileChoice};
 const ENGINE_THREADS: usize = 2;
 
 fn main() -> ExitCode {
-    if let Some(code) = pegboard_confine::run_if_helper() {
+    if let Some(code) = pegboard_confine::run_if_helper().or_else(workers::run_if_worker) {
         return code;
     }
     pegboard_ipc::platform::share_memory_among_threads();

@@ -13,7 +13,7 @@ mod model;
 mod node;
 pub mod ocli;
 mod pack_confinement;
-mod packs;
+pub mod packs;
 mod restrictions;
 pub mod rules;
 mod schema;
@@ -27,7 +27,7 @@ pub use clients::parse_servers;
 pub use confine::Confine;
 pub use load::{Loaded, ServerOrigin, Sources, is_bundled_snippet, load, load_copy, load_draft};
 pub use model::*;
-pub use packs::{BUILT_IN_PACKS, ImageApi, PackSettings};
+pub use packs::PackSettings;
 pub use schema::editor_schema;
 pub use secrets::{Secrets, load_secrets};
 

@@ -104,7 +104,8 @@ impl Search {
             "contents": [{"role": "user", "parts": [{"text": Vec::from_iter(prompt).join("\n\n")}]}],
             "tools": [{"google_search": {}}],
         });
-        let model = context.settings.model.as_deref().unwrap_or(DEFAULT_MODEL).trim_start_matches("models/");
+        let settings: pegboard_config::packs::web::Ground = context.settings.own()?;
+        let model = settings.model.as_deref().unwrap_or(DEFAULT_MODEL).trim_start_matches("models/");
         let request = GEMINI.request(
             context,
             Method::POST,

@@ -10,10 +10,18 @@ use pegboard_config::PackSettings;
 use pegboard_store::Store;
 use pegboard_system::environment::EnvVars;
 use pegboard_system::job::Job;
+use pegboard_tools::built_in::Effect;
 use serde_json::Value;
 use tokio::process::Command;
 
 use crate::roots::Guard;
+
+/// What a pack other than `file` does with a file.
+#[derive(Clone, Copy)]
+pub enum FileUse {
+    Read,
+    Write,
+}
 
 pub trait Host: Send + Sync {
     /// From the secrets file, the config's `env`, the environment or the secret store. Blocks.
@@ -24,6 +32,19 @@ pub trait Host: Send + Sync {
     fn guard(&self) -> BoxFuture<'_, Result<Arc<Guard>>>;
     /// Asks the user whether this call may change `path`.
     fn approve_change<'a>(&'a self, path: &'a Path, reason: &'a str) -> BoxFuture<'a, Result<()>>;
+    /// Applies the rules that deny or ask about `file:read` or `file:write` to this call.
+    fn judge_as_file_tool<'a>(&'a self, file_use: FileUse, path: &'a str) -> BoxFuture<'a, Result<()>>;
+    /// For a tool that is listed as reading, before a call of it changes something.
+    /// A read-only profile refuses, and `policy.approve_destructive` asks if the effect is `Destroys`.
+    fn judge_as_change(&self, effect: Effect) -> BoxFuture<'_, Result<()>>;
+    /// Whether the client's profile is read-only.
+    fn is_read_only(&self) -> bool;
+    /// Asks the user whether this call may reach a database that the config does not name. `address` has no password.
+    fn approve_connection<'a>(&'a self, address: &'a str) -> BoxFuture<'a, Result<()>>;
+    /// Masks this text from now on.
+    fn keep_secret(&self, secret: &str);
+    /// The `pegboard` command, which runs the workers.
+    fn own_program(&self) -> PathBuf;
     /// Starts a job of the calling client's, and gives its id. `line` is how the window shows it.
     fn start_job(&self, command: Command, line: &str) -> Result<String>;
     /// One of the calling client's own jobs.
@@ -48,7 +69,7 @@ pub struct Context<'a> {
 impl Context<'_> {
     /// The call's own, else the pack's setting, else `default`.
     pub(crate) fn timeout(&self, own: Option<f64>, default: f64) -> Duration {
-        Duration::from_secs_f64(own.or(self.settings.timeout).unwrap_or(default).clamp(0.001, 1e9))
+        Duration::from_secs_f64(own.or(self.settings.timeout()).unwrap_or(default).clamp(0.001, 1e9))
     }
 
     pub(crate) fn late(&self, what: &str, limit: Duration) -> Error {
@@ -61,7 +82,7 @@ impl Context<'_> {
     }
 
     pub(crate) fn key(&self, name: &str) -> Result<String> {
-        let key = self.settings.api_key.clone().or_else(|| self.variable(name));
+        let key = self.settings.api_key().map(String::from).or_else(|| self.variable(name));
         key.map(|key| key.trim().to_owned()).ok_or_else(|| {
             Error::new(ErrorCode::NotConfigured, format!("The {} pack needs the key {name}", self.pack)).hint(
                 format!(

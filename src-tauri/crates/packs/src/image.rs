@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use pegboard_api::{Error, ErrorCode, Result};
-use pegboard_config::{ImageApi, PackSettings};
+use pegboard_config::packs::web::{Image, ImageApi};
 use pegboard_system::http::ollama_url;
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -50,7 +50,8 @@ arguments! {
 
 impl GenerateImage {
     async fn call(self, context: &Context<'_>) -> Result<Value> {
-        let (prompt, settings) = (not_blank(&self.prompt)?, &context.settings);
+        let prompt = not_blank(&self.prompt)?;
+        let settings: Image = context.settings.own()?;
         let model = self.model.filter(|model| !model.is_empty()).or(settings.model.clone());
         let data = match settings.api.unwrap_or(ImageApi::Ollama) {
             ImageApi::Ollama => from_ollama(context, prompt, model).await.map_err(explain_ollama),
@@ -84,14 +85,16 @@ fn explain_ollama(mut error: Error) -> Error {
 
 async fn from_ollama(context: &Context<'_>, prompt: &str, model: Option<String>) -> Result<Value> {
     let model = model.or_else(|| context.variable("OTERM_OLLAMA_IMAGE_MODEL"));
-    let base_url =
-        context.settings.base_url.clone().or_else(|| ollama_url(&context.variable("OLLAMA_HOST")?));
-    let context = &Context { settings: PackSettings { base_url, ..context.settings.clone() }, ..*context };
+    let host = context.variable("OLLAMA_HOST").and_then(|host| ollama_url(&host));
+    let context = &Context { settings: context.settings.clone().or("base_url", host), ..*context };
     let body =
         json!({"model": model.as_deref().unwrap_or("x/z-image-turbo"), "prompt": prompt, "stream": false});
     let request = OLLAMA.request(context, Method::POST, &["api", "generate"])?.json(&body);
     Ok(OLLAMA
-        .json(context, context.settings.api_key.iter().fold(request, |request, key| request.bearer_auth(key)))
+        .json(
+            context,
+            context.settings.api_key().iter().fold(request, |request, key| request.bearer_auth(key)),
+        )
         .await?["image"]
         .take())
 }
@@ -104,9 +107,9 @@ async fn from_openai(context: &Context<'_>, prompt: &str, model: Option<String>)
         body["response_format"] = "b64_json".into();
     }
     // OpenAI's key goes to OpenAI alone.
-    let key = match context.settings.base_url {
+    let key = match context.settings.base_url() {
         None => Some(context.key("OPENAI_API_KEY")?),
-        Some(_) => context.settings.api_key.clone(),
+        Some(_) => context.settings.api_key().map(String::from),
     };
     let request = OPENAI.request(context, Method::POST, &["images", "generations"])?.json(&body);
     let reply =

@@ -1,12 +1,18 @@
 //! The built-in packs. They reach the rest of Pegboard only through [`Host`].
 
 mod brave;
+mod context7;
+mod convert;
+mod ctx;
+mod db;
+mod excel;
 mod file;
 mod file_work;
 mod forge;
 mod ground;
 mod host;
 mod image;
+mod llm;
 mod mem;
 mod package;
 mod ripgrep;
@@ -14,6 +20,8 @@ pub mod roots;
 mod service;
 mod shell;
 pub mod skills;
+mod tavily;
+mod timer;
 mod tool;
 mod util;
 mod web;
@@ -21,7 +29,7 @@ mod webfetch;
 
 use std::sync::LazyLock;
 
-pub use host::{Context, Host};
+pub use host::{Context, FileUse, Host};
 use pegboard_tools::built_in::BuiltInTool;
 use pegboard_tools::{ToolList, arguments};
 
@@ -37,7 +45,8 @@ pub struct Pack {
     is_in_project: bool,
     pub needs: &'static [Need],
     service: Option<&'static service::Service>,
-    pub tools: Vec<Tool>,
+    /// Made when they are first needed, so that a pack that is not used costs nothing.
+    pub tools: LazyLock<Vec<Tool>>,
 }
 
 pub enum Need {
@@ -46,7 +55,7 @@ pub enum Need {
 }
 
 impl Pack {
-    fn new(name: &'static str, description: &'static str, tools: Vec<Tool>) -> Self {
+    fn new(name: &'static str, description: &'static str, tools: fn() -> Vec<Tool>) -> Self {
         Self {
             name,
             short_name: None,
@@ -55,7 +64,7 @@ impl Pack {
             is_in_project: false,
             needs: &[],
             service: None,
-            tools,
+            tools: LazyLock::new(tools),
         }
     }
 
@@ -74,7 +83,7 @@ impl Pack {
 
     /// Whether the pack's web service answers. It sends no key, so it uses up no quota.
     pub async fn probe(&self, context: &Context<'_>) -> Option<pegboard_api::Result<u16>> {
-        let is_configured = context.settings.base_url.is_some() || !self.needs.is_empty();
+        let is_configured = context.settings.base_url().is_some() || !self.needs.is_empty();
         Some(self.service.filter(|_| is_configured)?.probe(context).await)
     }
 
@@ -86,14 +95,22 @@ impl Pack {
 pub static PACKS: LazyLock<Vec<Pack>> = LazyLock::new(|| {
     vec![
         brave::pack(),
+        context7::pack(),
+        convert::pack(),
+        db::pack(),
+        excel::pack(),
         file::pack(),
         ground::pack(),
         image::pack(),
         mem::pack(),
+        ctx::pack(),
         forge::pack(),
+        llm::pack(),
+        timer::pack(),
         package::pack(),
         ripgrep::pack(),
         shell::pack(),
+        tavily::pack(),
         util::pack(),
         web::pack(),
         webfetch::pack(),
@@ -115,7 +132,7 @@ pub fn keys() -> Vec<(&'static str, &'static str)> {
 
 #[test]
 fn every_tool_is_documented_and_the_config_knows_every_pack() {
-    assert!(PACKS.iter().map(|pack| pack.name).eq(pegboard_config::BUILT_IN_PACKS));
+    assert!(PACKS.iter().map(|pack| pack.name).eq(pegboard_config::packs::names()));
     for (pack, tool) in PACKS.iter().flat_map(|pack| pack.tools.iter().map(move |tool| (pack, tool))) {
         let pegboard_tools::ToolDefinition { name, input_schema, output_schema, .. } = &tool.definition;
         let example = input_schema["x-example"].as_str().unwrap_or_default();

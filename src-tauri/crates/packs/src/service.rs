@@ -32,8 +32,8 @@ impl Service {
         let misconfigured = |cause: String| {
             Error::new(ErrorCode::NotConfigured, format!("tools.{}.base_url: {cause}", context.pack))
         };
-        let mut url = parse_url(context.settings.base_url.as_deref().unwrap_or(self.base_url))
-            .map_err(misconfigured)?;
+        let mut url =
+            parse_url(context.settings.base_url().unwrap_or(self.base_url)).map_err(misconfigured)?;
         url.path_segments_mut().map(|mut segments| _ = segments.pop_if_empty().extend(path)).ok();
         let request = http::client(&url, no_redirects).map_err(misconfigured)?.request(method, url);
         Ok(match self.key {

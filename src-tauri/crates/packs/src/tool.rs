@@ -12,7 +12,7 @@ pub type Function = for<'a> fn(&'a Context<'_>, Value) -> BoxFuture<'a, Result<O
 
 /// Lists a pack's tools as `"name" Effect Struct`.
 macro_rules! tools {
-    ($($entries:tt)*) => { pegboard_tools::tools![$crate::Context<'_>, $crate::tool::Function: $($entries)*] };
+    ($($entries:tt)*) => { || pegboard_tools::tools![$crate::Context<'_>, $crate::tool::Function: $($entries)*] };
 }
 pub(crate) use tools;
 

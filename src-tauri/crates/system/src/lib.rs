@@ -14,5 +14,6 @@ pub mod network;
 pub mod process;
 pub mod program;
 pub mod sse;
+pub mod worker;
 
 pub use line::{EDGE_BYTES, Line};

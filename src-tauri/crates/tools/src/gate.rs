@@ -99,6 +99,22 @@ impl<'a, S: Listing + ?Sized> Gate<'a, S> {
             .or_else(|| self.viewer.selection.as_ref()?.refusal(&self.policy, tool))
     }
 
+    /// The rule that denies a tool by name, if one does. Being left out of a list of allowed tools is no such rule.
+    pub fn denial(&self, tool: &Tool) -> Option<String> {
+        let by_profile = || {
+            let profile = self.viewer.profile.as_ref()?;
+            let rule = self.policy.first_restriction(tool, &profile.rules?.deny)?;
+            Some(format!("it matches `{rule}` in profiles.{}.deny", profile.name))
+        };
+        self.policy.refusal(tool).or_else(|| self.own_refusal(tool)).or_else(by_profile)
+    }
+
+    /// The name of the client's profile, if that allows no change.
+    pub fn read_only_profile(&self) -> Option<&str> {
+        let profile = self.viewer.profile.as_ref()?;
+        profile.rules.is_none_or(|rules| rules.read_only).then_some(&profile.name)
+    }
+
     fn own_refusal(&self, tool: &Tool) -> Option<String> {
         let rule = self.policy.first_restriction(tool, &self.viewer.denied)?;
         Some(format!("it matches `{rule}` in {DENIED_TOOLS_VARIABLE}, in this client's pegboard entry"))

@@ -81,6 +81,11 @@ impl<S: Listing + ?Sized> Policy<'_, S> {
         self.consent(tool, |rule| rule.may_cover(tool, call), |rule| rule.covers(tool, call))
     }
 
+    /// The rule of `policy.approved` that covers a call.
+    pub fn approving_rule(&self, tool: &Tool, call: CallFacts) -> Option<String> {
+        self.first_approval(tool, |rule| rule.covers(tool, call))
+    }
+
     /// All that makes a pack's tools ask, and what its name stands for. An answer "for this agent" lapses when this changes.
     pub fn asking_rules(&self, tool: &Tool) -> String {
         let policy = &self.config.policy;
@@ -110,6 +115,13 @@ impl<S: Listing + ?Sized> Policy<'_, S> {
         } else {
             return Consent::NotNeeded;
         };
+        match self.first_approval(tool, allows) {
+            Some(rule) => Consent::Given { rule },
+            None => Consent::ToAsk { reason },
+        }
+    }
+
+    fn first_approval(&self, tool: &Tool, allows: impl Fn(&Rule) -> bool) -> Option<String> {
         let is_allowing = |text: &&String| {
             let rule = Rule::read(text);
             let has_conditions_met =
@@ -117,10 +129,7 @@ impl<S: Listing + ?Sized> Policy<'_, S> {
             self.first_match(tool, from_ref(*text)).is_some()
                 || (rule.has_conditions() && has_conditions_met())
         };
-        match policy.approved.iter().find(is_allowing) {
-            Some(rule) => Consent::Given { rule: rule.clone() },
-            None => Consent::ToAsk { reason },
-        }
+        self.config.policy.approved.iter().find(is_allowing).cloned()
     }
 
     pub fn allowed_tools(&self, pack: &Pack<S>) -> Vec<Arc<Tool>> {

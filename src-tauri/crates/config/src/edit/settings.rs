@@ -45,6 +45,8 @@ pub fn read_permissions(config: &Config) -> Permissions {
     Permissions {
         allowed_dirs: PackSettings::read("file", &json!({"allowed_dirs": folders}))
             .unwrap_or_default()
+            .own::<crate::packs::files::File>()
+            .unwrap_or_default()
             .allowed_dirs,
         approval_required: config.policy.approval_required.clone(),
         approve_destructive: config.policy.approve_destructive,

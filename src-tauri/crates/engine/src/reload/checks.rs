@@ -75,7 +75,7 @@ fn name_clashes(loaded: &Loaded) -> Vec<Diagnostic> {
 }
 
 fn is_built_in(name: &str) -> bool {
-    name == "ot" || name == "node" || pegboard_config::BUILT_IN_PACKS.contains(&name)
+    name == "ot" || name == "node" || pegboard_config::packs::keeps_name(name)
 }
 
 pub fn pack_file_problems(found: &python::Found, config: &Config, main_file: &Path) -> Vec<Diagnostic> {

@@ -283,7 +283,10 @@ impl Inputs {
         let model_folder = config.search.model_dir.as_ref().map(|stated| resolve_path(stated, folder));
         engine.search().model().configure_folder(model_folder);
         let shared_env = launcher.shared_env();
-        let allowed_dirs = launcher.settings("file").map(|settings| settings.allowed_dirs);
+        let file_settings = launcher
+            .settings("file")
+            .and_then(|settings| settings.own::<pegboard_config::packs::files::File>());
+        let allowed_dirs = file_settings.map(|settings| settings.allowed_dirs);
         engine.redactor().set_own_names(own_names(config, &registry));
         engine.publish(Snapshot {
             applied: self.applied,

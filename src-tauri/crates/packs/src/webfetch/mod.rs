@@ -72,7 +72,12 @@ arguments! {
 async fn fetch(context: &Context<'_>, url: &str, options: Options) -> Result<Value> {
     let limit = context.timeout(options.timeout, 30.0);
     let work = async {
-        let page = download::get(url, context.settings.allow_private, options.use_cache).await?;
+        let page = download::get(
+            url,
+            context.settings.own::<pegboard_config::packs::web::Webfetch>()?.allow_private,
+            options.use_cache,
+        )
+        .await?;
         Ok((extract::content(&page, options).await?, page))
     };
     let outcome: Result<_> =
@@ -80,7 +85,7 @@ async fn fetch(context: &Context<'_>, url: &str, options: Options) -> Result<Val
     let (mut content, page) = outcome?;
     let most = options
         .max_length
-        .or(context.settings.max_length)
+        .or(context.settings.own::<pegboard_config::packs::web::Webfetch>()?.max_length)
         .filter(|most| *most > 0)
         .unwrap_or(DEFAULT_MAX_LENGTH);
     if let Some((end, _)) = content.text.char_indices().nth(most) {

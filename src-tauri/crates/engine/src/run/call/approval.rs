@@ -24,8 +24,13 @@ const SHOWN_COMMAND_BYTES: usize = 64 << 10;
 
 /// What needs the user's approval whichever built-in tool does it.
 pub enum Action<'a> {
-    ChangeFile { path: &'a Path, reason: &'a str },
+    ChangeFile {
+        path: &'a Path,
+        reason: &'a str,
+    },
     EnableServer(&'a str),
+    /// To a database at this address, which has no password in it.
+    Connect(&'a str),
 }
 
 impl Action<'_> {
@@ -34,6 +39,7 @@ impl Action<'_> {
         match self {
             Self::ChangeFile { path, .. } => ("path:", path.display().to_string()),
             Self::EnableServer(name) => ("enable:", name.to_string()),
+            Self::Connect(address) => ("connect:", address.to_string()),
         }
     }
 
@@ -78,6 +84,7 @@ impl<'a> Request<'a> {
         let reason = match action {
             Action::ChangeFile { path, reason } => format!("it changes {}, and {reason}", path.display()),
             Action::EnableServer(name) => format!("it switches on {name}, which you switched off"),
+            Action::Connect(address) => format!("it connects to {address}, which your config does not name"),
         };
         let (kind, subject) = action.kind_and_subject();
         let rule = Pattern::escape(&format!("{kind}{subject}"));

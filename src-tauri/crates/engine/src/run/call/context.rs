@@ -1,10 +1,11 @@
 //! What a source may use while it serves a call.
 
 use pegboard_api::{Error, Result};
+use pegboard_tools::built_in::Effect;
 use pegboard_tools::{Output, Tool};
 use serde_json::{Map, Value};
 
-use super::{Action, Attempt, Call, approval};
+use super::{Action, Attempt, Call, approval, inner_rules};
 use crate::run::{Run, ServerCall};
 use crate::state::Client;
 
@@ -74,6 +75,31 @@ impl<'a> CallContext<'a> {
         }
     }
 
+    fn attempt(&self) -> Result<&'a Attempt<'a>> {
+        self.attempt.ok_or_else(|| Error::internal("Only a call can ask for approval"))
+    }
+
+    /// For a call that does to `path` what the `file` pack's tool of that name does.
+    pub async fn judge_as_file_tool(
+        &self,
+        tool: &Tool,
+        arguments: &Map<String, Value>,
+        name: &str,
+        path: &str,
+    ) -> Result<()> {
+        inner_rules::judge_as_file_tool(self.attempt()?, tool, arguments, name, path).await
+    }
+
+    /// For a call that changes something, of a tool that is listed as reading.
+    pub async fn judge_as_change(
+        &self,
+        tool: &Tool,
+        arguments: &Map<String, Value>,
+        effect: Effect,
+    ) -> Result<()> {
+        inner_rules::judge_as_change(self.attempt()?, tool, arguments, effect).await
+    }
+
     /// Asks the user whether this call may do that.
     pub async fn approve(
         &self,
@@ -81,7 +107,7 @@ impl<'a> CallContext<'a> {
         arguments: &Map<String, Value>,
         action: Action<'_>,
     ) -> Result<()> {
-        let attempt = self.attempt.ok_or_else(|| Error::internal("Only a call can ask for approval"))?;
+        let attempt = self.attempt()?;
         let snapshot = self.run.engine().snapshot();
         if let Some(rule) = action.approving_rule(snapshot.config()) {
             attempt.verdict.allow_by(&rule);

@@ -6,12 +6,14 @@ mod alone;
 mod approval;
 mod asking_client;
 mod context;
+mod inner_rules;
 mod record;
 mod resolve;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use alone::call_alone;
 pub use approval::Action;
@@ -161,11 +163,19 @@ struct Attempt<'a> {
     pack: &'a Pack,
     kind: Kind,
     verdict: Verdict,
+    is_call_approved: AtomicBool,
 }
 
 impl<'a> Attempt<'a> {
     fn new(run: &'a Run, snapshot: &'a Snapshot, pack: &'a Pack, kind: Kind) -> Self {
-        Self { run, snapshot, pack, kind, verdict: Verdict::default() }
+        Self {
+            run,
+            snapshot,
+            pack,
+            kind,
+            verdict: Verdict::default(),
+            is_call_approved: AtomicBool::new(false),
+        }
     }
 
     async fn carry_out(self, tool: Arc<Tool>, call: Call) -> Result<Output> {
@@ -313,8 +323,20 @@ impl<'a> Attempt<'a> {
             }
             Consent::ToAsk { reason } => reason,
         };
+        self.ask_about_call(tool, arguments, all, reason).await
+    }
+
+    async fn ask_about_call(
+        &self,
+        tool: &Tool,
+        arguments: &Map<String, Value>,
+        shown: Map<String, Value>,
+        reason: String,
+    ) -> Result<()> {
         let folder = self.pack.source.folder(CallContext::of_call(self), arguments).await;
-        self.ask(tool, approval::Request::for_call(tool, all, reason, folder)).await
+        self.ask(tool, approval::Request::for_call(tool, shown, reason, folder)).await?;
+        self.is_call_approved.store(true, Relaxed);
+        Ok(())
     }
 
     async fn ask(&self, tool: &Tool, request: approval::Request<'_>) -> Result<()> {

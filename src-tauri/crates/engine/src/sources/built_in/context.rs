@@ -6,12 +6,13 @@ use std::sync::Arc;
 use futures::future::BoxFuture;
 use pegboard_api::{Error, ErrorCode, Result};
 use pegboard_config::variables::resolve_path;
-use pegboard_packs::Host;
 use pegboard_packs::roots::Guard;
+use pegboard_packs::{FileUse, Host};
 use pegboard_store::Store;
 use pegboard_system::environment::EnvVars;
 use pegboard_system::job::Job;
 use pegboard_tools::Tool;
+use pegboard_tools::built_in::Effect;
 use serde_json::{Map, Value};
 use tokio::process::Command;
 use tokio::task::block_in_place;
@@ -31,6 +32,10 @@ pub struct PackContext<'a> {
 impl<'a> PackContext<'a> {
     pub fn new(context: CallContext<'a>, call: Option<(&'a Tool, &'a Map<String, Value>)>) -> Self {
         Self { context, run: context.whole_run(), call }
+    }
+
+    fn call(&self) -> Result<(&'a Tool, &'a Map<String, Value>)> {
+        self.call.ok_or_else(|| Error::internal("Only a call can ask for approval"))
     }
 
     /// A key that seems to be unset may be in a file that cannot be read.
@@ -71,6 +76,45 @@ impl Host for PackContext<'_> {
             let (tool, arguments) = self.call.ok_or_else(refused)?;
             self.context.approve(tool, arguments, Action::ChangeFile { path, reason }).await
         })
+    }
+
+    fn judge_as_file_tool<'a>(&'a self, file_use: FileUse, path: &'a str) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async move {
+            let (tool, arguments) = self.call()?;
+            let name = match file_use {
+                FileUse::Read => "read",
+                FileUse::Write => "write",
+            };
+            self.context.judge_as_file_tool(tool, arguments, name, path).await
+        })
+    }
+
+    fn judge_as_change(&self, effect: Effect) -> BoxFuture<'_, Result<()>> {
+        Box::pin(async move {
+            let (tool, arguments) = self.call()?;
+            self.context.judge_as_change(tool, arguments, effect).await
+        })
+    }
+
+    fn is_read_only(&self) -> bool {
+        let is_under = |snapshot| self.run.gate(snapshot).read_only_profile().is_some();
+        let snapshots = [self.run.snapshot(), self.run.engine().snapshot()];
+        snapshots.iter().any(|snapshot| is_under(snapshot))
+    }
+
+    fn approve_connection<'a>(&'a self, address: &'a str) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async move {
+            let (tool, arguments) = self.call()?;
+            self.context.approve(tool, arguments, Action::Connect(address)).await
+        })
+    }
+
+    fn keep_secret(&self, secret: &str) {
+        self.context.keep_secret(secret);
+    }
+
+    fn own_program(&self) -> PathBuf {
+        pegboard_ipc::sibling_program("pegboard")
     }
 
     fn start_job(&self, command: Command, line: &str) -> Result<String> {

@@ -7,7 +7,7 @@ mod reach;
 mod reference;
 
 use std::path::PathBuf;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 pub use context::PackContext;
 use futures::future::BoxFuture;
@@ -24,25 +24,23 @@ use crate::run::{Invocation, Pack, Provenance, ToolSource};
 use crate::state::{Client, Environment};
 
 /// The same lists in every snapshot, so that the search index stays.
-static DEFINITIONS: LazyLock<Vec<ToolList>> =
-    LazyLock::new(|| PACKS.iter().map(|pack| pack.definitions()).collect());
+static DEFINITIONS: LazyLock<Vec<OnceLock<ToolList>>> =
+    LazyLock::new(|| PACKS.iter().map(|_| OnceLock::new()).collect());
 
 struct BuiltIn {
     pack: &'static pegboard_packs::Pack,
-    definitions: ToolList,
+    definitions: &'static OnceLock<ToolList>,
     settings: Result<PackSettings>,
 }
 
 pub fn packs(launcher: &mut Launcher) -> Vec<Pack> {
     // The one limit holds for every pack that reads a file.
-    let max_file_size = launcher.settings("file").ok().and_then(|settings| settings.max_file_size);
+    let max_file_size = launcher.settings("file").ok().and_then(|settings| settings.max_file_size());
     let mut packs = Vec::new();
     for (own, definitions) in PACKS.iter().zip(&*DEFINITIONS) {
-        let mut settings = launcher.settings(own.name);
-        if let Ok(settings) = &mut settings {
-            settings.max_file_size = settings.max_file_size.or(max_file_size);
-        }
-        let source = BuiltIn { pack: own, definitions: definitions.clone(), settings };
+        let settings =
+            launcher.settings(own.name).map(|settings| settings.or("max_file_size", max_file_size));
+        let source = BuiltIn { pack: own, definitions, settings };
         let mut pack = configured_pack(own.name, Arc::new(source), launcher.config);
         pack.short_name = own.short_name;
         packs.push(pack);
@@ -66,7 +64,7 @@ impl Listing for BuiltIn {
     }
 
     fn definitions(&self) -> ToolList {
-        self.definitions.clone()
+        self.definitions.get_or_init(|| self.pack.definitions()).clone()
     }
 }
 
@@ -120,7 +118,7 @@ impl ToolSource for BuiltIn {
     }
 
     fn needs(&self, environment: &Environment, config: &Config, client: &Client) -> Vec<Need> {
-        let has_own_key = self.settings.as_ref().is_ok_and(|settings| settings.api_key.is_some());
+        let has_own_key = self.settings.as_ref().is_ok_and(|settings| settings.api_key().is_some());
         let is_set = |name| environment.has_variable(name, config, client.environment());
         let unmet = |need: &pegboard_packs::Need| match *need {
             pegboard_packs::Need::Key { name, link } if !has_own_key && !is_set(name) => {

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::{BuiltIn, PACKS, Pack};
+use super::{BuiltIn, DEFINITIONS, PACKS, Pack};
 
 #[test]
 fn the_published_reference_is_fresh() {
     let mut page =
         "# Tool reference\n\nGenerated from the registry; [Packs](packs.md) has the settings and limits.\n"
             .to_owned();
-    for own in &*PACKS {
-        let source = BuiltIn { pack: own, definitions: own.definitions(), settings: Ok(Default::default()) };
+    for (own, definitions) in PACKS.iter().zip(&*DEFINITIONS) {
+        let source = BuiltIn { pack: own, definitions, settings: Ok(Default::default()) };
         let short = own.short_name.map(|name| format!(" Short name: `{name}`.")).unwrap_or_default();
         page += &format!("\n## {}\n\n{}.{short}\n", own.name, own.description);
         for tool in &Pack::new(own.name, Arc::new(source)).tools().all {

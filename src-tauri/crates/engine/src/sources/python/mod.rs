@@ -16,7 +16,7 @@ use std::time::Duration;
 pub use files::{Found, PackFile, find, fixed_folder};
 pub use interpreter::{Installed, ask, find_installed, interpreter};
 use pegboard_api::{Need, NeedKind};
-use pegboard_config::{BUILT_IN_PACKS, Config, PackSettings, Server, variables};
+use pegboard_config::{Config, PackSettings, Server, variables};
 use pegboard_system::program;
 use pegboard_upstream::{Desired, Endpoint, Launch, Upstream};
 pub use scaffold::{create_pack, place_for_pack};
@@ -141,7 +141,7 @@ fn launch(
     let mut settings = Map::new();
     let mut unfilled = Map::new();
     let may_see =
-        |pack: &&String| *pack == name || (confine.is_none() && !BUILT_IN_PACKS.contains(&pack.as_str()));
+        |pack: &&String| *pack == name || (confine.is_none() && !pegboard_config::packs::keeps_name(pack));
     for pack in launcher.config.tools.packs.keys().filter(may_see) {
         match launcher.section(pack) {
             Ok(mut section) => {
@@ -213,6 +213,6 @@ pub fn code_folders(config: &Config, folder: &Path, python: Option<&Path>) -> Ve
 /// The rest of the section is the pack's own, and may have any shape.
 fn timeout(config: &Config, name: &str) -> Duration {
     let stated = json!({"timeout": config.tools.packs.get(name).and_then(|section| section.get("timeout"))});
-    let seconds = PackSettings::read(name, &stated).ok().and_then(|settings| settings.timeout);
+    let seconds = PackSettings::read(name, &stated).ok().and_then(|settings| settings.timeout());
     Duration::from_secs_f64(seconds.unwrap_or(DEFAULT_TIMEOUT))
 }

@@ -1,0 +1,1 @@
+//! Queries SQLite, PostgreSQL and MySQL.

@@ -1,0 +1,88 @@
+//! The rules for what a call turns out to do, where its tool's name does not tell.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use pegboard_api::{Error, Result};
+use pegboard_tools::built_in::Effect;
+use pegboard_tools::{CallFacts, Consent, Tool, forbidden};
+use serde_json::{Map, Value};
+
+use super::{Attempt, approval};
+
+/// A user who restricted `file:write` meant the project's files, whichever pack writes them. So too for `file:read`.
+pub async fn judge_as_file_tool(
+    attempt: &Attempt<'_>,
+    tool: &Tool,
+    arguments: &Map<String, Value>,
+    name: &str,
+    path: &str,
+) -> Result<()> {
+    let current = attempt.run.engine().snapshot();
+    let file_pack = current.registry.pack_called("file");
+    let file_tool = file_pack.and_then(|pack| pack.tools().find(name).ok().flatten());
+    let file_tool = file_tool.ok_or_else(|| Error::internal(format!("There is no file.{name}")))?;
+    if name == "write" {
+        refuse_if_read_only(attempt, tool)?;
+    }
+    let in_words = |reason: &str| format!("it does what file.{name} does, and for that tool {reason}");
+    let check_denials = || {
+        for snapshot in [attempt.snapshot, &attempt.run.engine().snapshot()] {
+            if let Some(reason) = attempt.run.gate(snapshot).denial(&file_tool) {
+                return Err(attempt.verdict.deny(forbidden(&tool.name, &in_words(&reason))));
+            }
+        }
+        Ok(())
+    };
+    check_denials()?;
+    let client = attempt.run.client();
+    let file_arguments = Map::from_iter([("path".into(), path.into())]);
+    let facts = CallFacts { arguments: &file_arguments, client: &client.name(), token: client.token_name() };
+    if let Consent::ToAsk { reason } = current.policy().consent_for(&file_tool, facts) {
+        ask_once(attempt, tool, arguments, in_words(&reason)).await?;
+        check_denials()?;
+    }
+    Ok(())
+}
+
+pub async fn judge_as_change(
+    attempt: &Attempt<'_>,
+    tool: &Tool,
+    arguments: &Map<String, Value>,
+    effect: Effect,
+) -> Result<()> {
+    refuse_if_read_only(attempt, tool)?;
+    if effect == Effect::Destroys && attempt.run.engine().snapshot().config().policy.approve_destructive {
+        ask_once(attempt, tool, arguments, "it is destructive".into()).await?;
+        refuse_if_read_only(attempt, tool)?;
+    }
+    Ok(())
+}
+
+fn refuse_if_read_only(attempt: &Attempt<'_>, tool: &Tool) -> Result<()> {
+    for snapshot in [attempt.snapshot, &attempt.run.engine().snapshot()] {
+        if let Some(name) = attempt.run.gate(snapshot).read_only_profile() {
+            let reason = format!("the profile {name} is read-only, and this call makes a change");
+            return Err(attempt.verdict.deny(forbidden(&tool.name, &reason)));
+        }
+    }
+    Ok(())
+}
+
+/// The user is shown the call itself, so a call that was approved already is not shown again.
+async fn ask_once(
+    attempt: &Attempt<'_>,
+    tool: &Tool,
+    arguments: &Map<String, Value>,
+    reason: String,
+) -> Result<()> {
+    if attempt.is_call_approved.load(Relaxed) {
+        return Ok(());
+    }
+    let client = attempt.run.client();
+    let facts = CallFacts { arguments, client: &client.name(), token: client.token_name() };
+    if let Some(rule) = attempt.run.engine().snapshot().policy().approving_rule(tool, facts) {
+        attempt.verdict.allow_by(&rule);
+        return Ok(());
+    }
+    attempt.ask_about_call(tool, arguments, arguments.clone(), reason).await
+}
