@@ -25,6 +25,8 @@ const BACKGROUND: &str = "__background__";
 pub struct Setup {
     rules: Rules,
     folded_packs: HashSet<String>,
+    /// Those of the packs that a kept value cannot hide.
+    folded_lasting_packs: HashSet<String>,
     aliases: HashSet<String>,
     blocked_builtins: Vec<&'static str>,
     modules_with_a_pack: Vec<&'static str>,
@@ -52,7 +54,7 @@ pub struct Plan {
     /// It has an `await`, or imports asyncio.
     is_async: bool,
     /// The names in it that mean a pack.
-    packs: Vec<String>,
+    pub packs: Vec<String>,
     /// The names in it that mean a tool or an alias.
     pub tools: Vec<String>,
     /// The names in it under which the client has kept a value.
@@ -88,6 +90,7 @@ impl Setup {
     pub fn new<'a>(
         rules: Rules,
         packs: impl Iterator<Item = &'a str>,
+        lasting_packs: impl Iterator<Item = &'a str>,
         aliases: impl Iterator<Item = &'a str>,
     ) -> Self {
         let folded_packs: HashSet<_> = packs.map(fold).collect();
@@ -101,6 +104,7 @@ impl Setup {
             modules_with_a_pack: modules_with_a_pack.collect(),
             aliases: aliases.map(String::from).collect(),
             folded_packs,
+            folded_lasting_packs: lasting_packs.map(fold).collect(),
             rules,
         }
     }
@@ -142,9 +146,12 @@ impl Setup {
                 unknown_names.push((name.to_owned(), asked));
             }
         }
-        // A pack that is also a module may run the module's code.
-        let is_tool =
-            |call: &LoneCall| is_attached(call.root) && !self.modules_with_a_pack.contains(&call.root);
+        // A pack that is also a module may run the module's code, and a name that is not taken may be a kept value.
+        let is_tool = |call: &LoneCall| {
+            is_attached(call.root)
+                && self.is_taken(call.root)
+                && !self.modules_with_a_pack.contains(&call.root)
+        };
         let lone_call =
             LoneCall::of(&parsed.syntax().body, code).filter(|call| analysis.is_expression && is_tool(call));
         let (lone_callee, lone_arguments) =
@@ -175,12 +182,12 @@ impl Setup {
         })
     }
 
-    /// Whether every script already has this name, as a builtin, a pack or an alias.
+    /// Whether every script already has this name, as a builtin, an alias or a pack that keeps its name.
     pub fn is_taken(&self, name: &str) -> bool {
         BUILTINS.contains(name)
             || OWN_BUILTINS.contains(&name)
             || self.aliases.contains(name)
-            || self.folded_packs.contains(&fold(name))
+            || self.folded_lasting_packs.contains(&fold(name))
     }
 
     /// The names in the script that mean a pack, and those that mean an alias.

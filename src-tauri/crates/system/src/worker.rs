@@ -108,7 +108,8 @@ async fn read_reply(stdout: impl AsyncRead + Unpin) -> io::Result<Result<Reply>>
 async fn outgrows_memory(id: Option<u32>) {
     let pid = Pid::from_u32(id.unwrap_or_default());
     let memory_only = ProcessRefreshKind::nothing().without_tasks().with_memory();
-    let mut system = System::new();
+    // Where processes cannot be watched, the time limit alone ends a worker.
+    let Ok(mut system) = System::new() else { return std::future::pending().await };
     while system.process(pid).is_none_or(|process| process.memory() <= MAX_MEMORY_BYTES) {
         tokio::time::sleep(MEMORY_CHECK_INTERVAL).await;
         system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, memory_only);

@@ -252,9 +252,10 @@ impl<'a, S: Listing + ?Sized> Gate<'a, S> {
             Some(name) => registry.packs_named(name),
             None => registry.packs.iter().collect(),
         };
-        let found = Vec::from_iter(
+        let mut found = Vec::from_iter(
             packs.iter().filter_map(|pack| Some((*pack, pack.tools().find(tool_name).ok()??))),
         );
+        found.retain(|(_, tool)| pack_name.is_some() || !tool.gives_way());
         if found.is_empty() {
             return packs.is_empty() || packs.iter().any(|pack| self.shows(pack));
         }

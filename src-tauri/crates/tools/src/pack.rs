@@ -34,6 +34,11 @@ impl<S: Listing + ?Sized> Pack<S> {
         [self.call_as.as_str(), &self.name].into_iter().chain(self.short_name)
     }
 
+    /// A built-in pack that came after the first release. Whatever else has its name keeps its meaning.
+    pub fn gives_way(&self) -> bool {
+        !self.source.traits().is_attached && pegboard_config::packs::gives_way(&self.name)
+    }
+
     pub fn is_ot(&self) -> bool {
         self.call_as == "ot"
     }

@@ -18,9 +18,12 @@ pub struct Registry<S: ?Sized> {
 
 impl<S: Listing + ?Sized> Registry<S> {
     /// Where names clash, a built-in pack or one of an earlier group keeps the plain spelling.
-    /// A short name gives way to any other.
+    /// A short name gives way to any other, and a built-in pack that gives way is left out.
     pub fn new(built_in: Vec<Pack<S>>, groups: impl IntoIterator<Item = Vec<Pack<S>>>) -> Self {
+        let groups = Vec::from_iter(groups);
+        let users_names = Vec::from_iter(groups.iter().flatten().flat_map(Pack::names).map(fold));
         let mut packs = built_in;
+        packs.retain(|pack| !(pack.gives_way() && users_names.contains(&fold(&pack.name))));
         for group in groups {
             let is_taken = |name: &str| is_reserved(name) || packs.iter().any(|pack| pack.call_as == name);
             let spellings = naming::spellings(group.iter().map(|pack| pack.call_as.as_str()), is_taken);
@@ -63,6 +66,11 @@ impl<S: Listing + ?Sized> Registry<S> {
             packs.sort_by_key(|pack| pack.call_as != name);
         }
         packs
+    }
+
+    /// Whether a new pack of the user's can have this name.
+    pub fn is_free(&self, name: &str) -> bool {
+        self.packs_named(name).iter().all(|pack| pack.gives_way())
     }
 
     pub fn first_named(&self, name: &str) -> Option<&Pack<S>> {

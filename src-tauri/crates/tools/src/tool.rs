@@ -14,6 +14,10 @@ use crate::{Endpoint, ToolDefinition, ToolList, Traits};
 const INSTRUCTIONS: &str = "(instructions)";
 /// Marks a hash of `Tool::pinned_text`. One without it is of `Tool::first_pinned_text`.
 pub const PIN_FORMAT: &str = "2-";
+/// What the first release's packs have gained since.
+const LATER_FUNCTIONS: &str = "file.slice_batch ground.dev ground.docs ground.reddit mem.ask mem.context mem.decay \
+    mem.flush mem.index mem.inspect mem.query mem.read_batch mem.refresh mem.reindex mem.restore mem.slice \
+    mem.slice_batch mem.snap mem.stale mem.stats mem.toc mem.update_batch mem.write_batch package.models";
 
 /// What a server has besides tools. Rules know them as two more tools, `<server>:resources` and `<server>:prompts`.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -164,6 +168,14 @@ impl Tool {
     /// It only carries other calls, which are checked and recorded in their own right.
     pub fn is_relay(&self) -> bool {
         ["ot.call", "ot.parallel", "ot.workflow", "node.route"].contains(&self.name.as_str())
+    }
+
+    /// A built-in tool that came after the first release. It is never meant by a bare name, which may be the user's
+    /// name for a tool whose server is off just now.
+    pub fn gives_way(&self) -> bool {
+        !self.traits.is_attached
+            && (pegboard_config::packs::gives_way(&self.pack)
+                || LATER_FUNCTIONS.split_whitespace().any(|name| name == self.name))
     }
 
     pub fn starts_job(&self) -> bool {

@@ -72,6 +72,11 @@ pub fn keeps_name(name: &str) -> bool {
     built_in(name).is_some_and(|pack| pack.on_clash == OnClash::KeepsName)
 }
 
+/// Whether a built-in pack has this name until the user gives it to something else.
+pub fn gives_way(name: &str) -> bool {
+    built_in(name).is_some_and(|pack| pack.on_clash == OnClash::GivesWay)
+}
+
 #[derive(JsonSchema)]
 #[expect(dead_code, reason = "only its schema is used")]
 struct Section<Own> {
@@ -104,6 +109,12 @@ impl PackSettings {
         let Value::Object(mut keys) = value.map_err(|problem| problem.message)? else {
             return Ok(Self::default());
         };
+        // The other packs' sections are checked with the config. These may belong to a user's pack, so they are checked here.
+        if gives_way(pack)
+            && let Some(misspelt) = conformer.doubts.into_iter().find(|doubt| doubt.message.ends_with('?'))
+        {
+            return Err(misspelt.message);
+        }
         // As `${NAME:-}` leaves it.
         keys.retain(|_, value| value.as_str().is_none_or(|text| !text.trim().is_empty()));
         Ok(Self(keys))

@@ -185,10 +185,9 @@ impl<'s> Resolver<'_, 's> {
         let gate = self.run.gate(self.snapshot);
         let mut allowed = Vec::new();
         let mut first_forbidden = None;
-        for pack in
-            self.snapshot.registry.packs.iter().filter(|pack| gate.can_see(pack) && self.run.is_on(pack))
-        {
-            let Some(tool) = pack.tools().find(name)? else { continue };
+        let is_candidate = |pack: &&Pack| !pack.gives_way() && gate.can_see(pack) && self.run.is_on(pack);
+        for pack in self.snapshot.registry.packs.iter().filter(is_candidate) {
+            let Some(tool) = pack.tools().find(name)?.filter(|tool| !tool.gives_way()) else { continue };
             if gate.refusal(&tool).is_none() {
                 allowed.push((pack, tool));
             } else {

@@ -199,7 +199,7 @@ fn free_name(engine: &Engine, wanted: &str) -> String {
     let telling = Vec::from_iter(words.filter(|word| !["", "mcp", "server"].contains(word)).take(5));
     let base = if telling.is_empty() { "server".into() } else { python_name(&telling.join("_")) };
     let snapshot = engine.snapshot();
-    let is_free = |name: &String| !is_reserved(name) && snapshot.registry.packs_named(name).is_empty();
+    let is_free = |name: &String| !is_reserved(name) && snapshot.registry.is_free(name);
     let numbered = (2..).map(|number| format!("{base}_{number}"));
     [base.clone()].into_iter().chain(numbered).find(is_free).unwrap_or_default()
 }

@@ -26,7 +26,7 @@ pub fn place_for_pack(engine: &Engine, name: &str) -> Result<(PathBuf, bool)> {
         return Err(Error::invalid("That cannot name a pack")
             .hint("Start with a letter, use up to 64 letters, digits and underscores, and avoid Python's own names."));
     }
-    if !snapshot.registry.packs_named(name).is_empty() {
+    if !snapshot.registry.is_free(name) {
         return Err(Error::new(ErrorCode::Conflict, format!("A pack is already named {name}"))
             .hint("Choose another name."));
     }

@@ -23,8 +23,15 @@ use super::Events;
 const OT_WEIGHT: f32 = 0.7;
 /// Between two tools that fit, the one that the user attached is the likelier.
 const BUILT_IN_WEIGHT: f32 = 0.85;
+/// A later built-in tool goes ahead of all the user's tools only if theirs score under this share of its score.
+const CLEAR_LEAD: f32 = 0.6;
+/// Otherwise it comes after this many other hits, which is as far as an agent reads.
+const RESERVED_PLACES: usize = 5;
 /// The window hears of the progress once for this many tools.
 const PROGRESS_STEP: usize = 25;
+
+/// A tool, with its score.
+type Hit = (Arc<Tool>, f32);
 
 pub struct Search {
     index: Mutex<Option<Arc<Index>>>,
@@ -90,7 +97,7 @@ impl Search {
         query: &str,
         limit: usize,
         is_visible: impl Fn(&Tool) -> bool,
-    ) -> Vec<(Arc<Tool>, f32)> {
+    ) -> Vec<Hit> {
         let index = self.index(corpus);
         let meaning = if query.trim().is_empty() { None } else { self.model.embed(query, false) };
         let cosines: Vec<_> = match meaning {
@@ -108,7 +115,8 @@ impl Search {
         }
         hits.sort_by(|a, b| b.1.total_cmp(&a.1));
         let tools = hits.into_iter().map(|(at, score)| (index.entries[at].tool.clone(), score));
-        tools.filter(|(tool, _)| is_visible(tool)).take(limit).collect()
+        let visible = tools.filter(|(tool, _)| is_visible(tool));
+        with_users_tools_first(visible, limit)
     }
 
     pub fn index_now(&self, corpus: &Corpus) -> SearchStatus {
@@ -144,4 +152,28 @@ fn weight(tool: &Tool) -> f32 {
     } else {
         BUILT_IN_WEIGHT
     }
+}
+
+/// The later built-in tools are many and do common things, so on their scores alone they would crowd the first places.
+fn with_users_tools_first(ranked: impl Iterator<Item = Hit>, limit: usize) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    let mut later = Vec::new();
+    for hit in ranked {
+        if hits.len() == limit {
+            break;
+        }
+        if hit.0.gives_way() { later.push(hit) } else { hits.push(hit) }
+    }
+    let best_own = hits.iter().find(|(tool, _)| tool.traits.is_attached).map(|(_, score)| *score);
+    let last_own = hits.iter().take(RESERVED_PLACES).rposition(|(tool, _)| tool.traits.is_attached);
+    let mut rest = hits.split_off(last_own.map_or(0, |place| place + 1));
+    if later.first().zip(best_own).is_some_and(|((_, score), own)| own < score * CLEAR_LEAD) {
+        hits.push(later.remove(0));
+        hits.sort_by(|a, b| b.1.total_cmp(&a.1));
+    }
+    rest.append(&mut later);
+    rest.sort_by(|a, b| b.1.total_cmp(&a.1));
+    hits.append(&mut rest);
+    hits.truncate(limit);
+    hits
 }
