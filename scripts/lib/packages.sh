@@ -8,11 +8,11 @@ APP_PACKAGES=(
 PYTHON_PACKAGES=(python3 python3-venv)
 TEST_PACKAGES=(
   git ripgrep faketime xvfb xauth xdotool xclip dbus dbus-x11 gnome-keyring libsecret-tools
-  openssl tinyproxy-bin microsocks libnss-wrapper
+  openssl tinyproxy-bin microsocks libnss-wrapper mariadb-server-core mariadb-client-core
   'webkit2gtk-driver|webkitgtk-webdriver' 'chromium|chromium-browser'
 )
 # The tests start these themselves, on loopback.
-TEST_DAEMONS=(prometheus-alertmanager haproxy)
+TEST_DAEMONS=(prometheus-alertmanager haproxy postgresql)
 
 uses_apt() { has apt-get && has dpkg-query; }
 
@@ -100,7 +100,7 @@ ensure_test_packages() {
     done
     return
   fi
-  local program programs=(git rg chromium openssl) missing=()
+  local program programs=(git rg chromium openssl initdb mariadb-install-db) missing=()
   [[ $(uname) != Linux ]] || programs+=(
     Xvfb xdotool xclip dbus-run-session WebKitWebDriver gnome-keyring-daemon secret-tool
     haproxy tinyproxy microsocks
@@ -108,5 +108,6 @@ ensure_test_packages() {
   for program in "${programs[@]}"; do
     has "$program" || missing+=("$program")
   done
-  ((${#missing[@]} == 0)) || fail "The tests need these programs on PATH: ${missing[*]}"
+  ((${#missing[@]} == 0)) || fail "The tests need these programs on PATH: ${missing[*]}" \
+    "  On macOS, the databases come from: brew install mariadb postgresql@17 && brew link postgresql@17"
 }
