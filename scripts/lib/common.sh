@@ -53,12 +53,19 @@ build_ui() (
   npm run build
 )
 
+# A panic's message holds its source file's path, which for a dependency is in the builder's home folder.
+without_builders_home() {
+  local folder=${CARGO_HOME:-$HOME/.cargo}
+  if has cygpath; then folder=$(cygpath --windows "$folder"); fi
+  echo "target.'cfg(all())'.rustflags=['--remap-path-prefix=$folder=cargo']"
+}
+
 # build debug|release: also sets PEGBOARD_BIN_DIR to the folder of the binaries.
 build() {
   build_ui
   step "Building Pegboard ($1). The first build is long."
   if [[ $1 == release ]]; then
-    (cd "$ROOT" && cargo build --workspace --release --locked)
+    (cd "$ROOT" && cargo build --workspace --release --locked --config "$(without_builders_home)")
   else
     (cd "$ROOT" && cargo build --workspace --locked)
   fi
