@@ -1,4 +1,4 @@
-"""`brave`, `ground`, `web` and `image` against loopback stand-ins for their services."""
+"""What the packs that call a service share, and `brave`, `ground`, `web` and `image`, on stand-ins."""
 
 import base64
 from urllib.parse import parse_qs
@@ -20,6 +20,8 @@ RESULTS_PAGE = """<html><body><div id="links" class="results">
 CALLS = {
     "brave": "brave.search(query='q')",
     "ground": "ground.search(query='q')",
+    "context7": "context7.doc(library_id='/a/b', query='q')",
+    "tavily": "tavily.search(query='q')",
     "web": "web.search(query='q')",
     "ollama": "image.generate_image(prompt='q')",
     "openai": "image.generate_image(prompt='q')",
@@ -27,6 +29,8 @@ CALLS = {
 SUCCESS = {
     "brave": brave_hits("a"),
     "ground": gemini_answer("Yes"),
+    "context7": reply("Docs", content_type="text/plain"),
+    "tavily": reply({"answer": "Yes", "results": []}),
     "web": reply(RESULTS_PAGE),
     "ollama": reply({"model": "m", "image": PNG, "done": True}),
     "openai": reply({"created": 1, "data": [{"b64_json": PNG}]}),
@@ -35,6 +39,8 @@ SUCCESS = {
 REFUSAL = {
     "brave": reply({"error": {"code": "SUBSCRIPTION_TOKEN_INVALID", "detail": f"Bad {KEY}"}}, 422),
     "ground": reply({"error": {"message": f"Bad {KEY}", "details": [{"reason": "API_KEY_INVALID"}]}}, 400),
+    "context7": reply({"error": "invalid_api_key", "message": f"Bad {KEY}"}, 401),
+    "tavily": reply({"detail": {"error": f"Bad {KEY}"}}, 401),
     "web": reply("<html>Forbidden</html>", 403),
     "ollama": reply({"error": f"Bad {KEY}"}, 401),
     "openai": reply({"error": {"message": f"Bad {KEY}", "code": "invalid_api_key"}}, 401),
@@ -49,7 +55,7 @@ def service(shared_home):
 @pytest.fixture(scope="module")
 def config(shared_home, service):
     shared_home.env |= {"BRAVE_API_KEY": KEY, "GEMINI_API_KEY": KEY, "OLLAMA_HOST": service.url}
-    shared_home.env |= {"OPENAI_API_KEY": "for-openai-alone"}
+    shared_home.env |= {"CONTEXT7_API_KEY": KEY, "TAVILY_API_KEY": KEY, "OPENAI_API_KEY": "for-openai-alone"}
     return {"tools": pointed_at(service)}
 
 
@@ -92,7 +98,7 @@ class TestEveryService:
     def test_other_failures(self, agent, service, use, name):
         call = use(name)
         for answer, code, requests in [
-            (reply(), "TOOL_FAILED", 1),
+            (reply(), "NOT_FOUND" if name == "context7" else "TOOL_FAILED", 1),
             (reply("<html>Bad gateway</html>", 502), "UNAVAILABLE", 1),
             (reply(status=429, retry_after=0), "LIMIT_EXCEEDED", 3),
             # A key must not follow a redirect.
@@ -312,7 +318,8 @@ def test_a_full_health_check_reaches_each_service_without_a_key(agent, service, 
     use("ollama")
     service.will(reply())
     agent.text("ot.health(info='full')")
-    assert sorted(each.path for each in service.requests) == ["/brave", "/ground", "/image", "/web"]
+    reached = sorted(each.path for each in service.requests)
+    assert reached == ["/brave", "/context7", "/ground", "/image", "/tavily", "/web"]
     assert [each.path for each in service.requests if KEY in str(each.headers)] == []
 
 
@@ -327,9 +334,13 @@ def test_a_missing_key_is_named_and_works_once_it_is_set(home):
     home.env = {name: text for name, text in home.env.items() if not name.endswith("_API_KEY")}
     home.configure(tools=pointed_at(service))
     agent = Agent(home)
-    for name, key in [("brave", "BRAVE_API_KEY"), ("ground", "GEMINI_API_KEY")]:
+    keys = {"brave": "BRAVE_API_KEY", "ground": "GEMINI_API_KEY"}
+    keys |= {"context7": "CONTEXT7_API_KEY", "tavily": "TAVILY_API_KEY"}
+    report = home.attempt("doctor").stdout
+    assert [key for key in keys.values() if key not in report] == []
+    for name, key in keys.items():
         service.will(SUCCESS[name])
         assert f"pegboard secret set {key}" in agent.error(CALLS[name])
         home.cli("secret", "set", key, stdin=KEY)
         agent.text(CALLS[name])
-        assert KEY in service.request.headers.values()
+        assert {KEY, f"Bearer {KEY}"} & set(service.request.headers.values())

@@ -1,5 +1,7 @@
 """`webfetch` against loopback sites."""
 
+import threading
+
 import pytest
 
 from agent import Agent
@@ -122,7 +124,8 @@ def test_other_text_comes_as_it_is(agent, site, kind, body):
         (reply(status=500), ["[TOOL_FAILED]", "500"]),
         (reply(status=302, location="/"), ["more than 10 times"]),
         (reply(status=302, location="data:text/plain,a"), ["Only http and https"]),
-        (reply("%PDF", content_type="application/pdf"), ["application/pdf", "not text"]),
+        (reply("GIF89a", content_type="image/gif"), ["image/gif", "not text"]),
+        (reply("MZ", content_type="application/octet-stream"), ["octet-stream", "not text"]),
         (reply("<div>" * 600 + "a"), ["512 deep"]),
     ],
 )
@@ -171,3 +174,108 @@ def test_loopback_is_refused_however_it_is_spelt_even_when_cached(home):
         error = agent.error(f"webfetch.fetch('{site.url.replace('127.0.0.1', host)}')")
         assert "[NOT_AUTHORIZED]" in error and "tools.webfetch.allow_private" in error
     assert len(site.requests) == 1
+
+
+SENTENCES = (PROSE * 2).strip()
+BLOG = f"""<html lang="en-GB"><head><title>Tides</title></head><body><nav>Shop</nav>
+<article><h2>Heights</h2><p>{SENTENCES}</p>
+<ul><li><b>Spring</b> tides, in <a href="/t">the table</a></li><li>Neap tides</li></ul>
+<pre><code><span class="comment"># high</span></code></pre></article>
+<section id="comments"><ol><li class="comment"><p>Well put.</p></li></ol><form>Your name</form></section>
+<footer>Cookie policy</footer></body></html>"""
+CODE = "```\n# high\n```"
+POST = f"# Tides\n\n## Heights\n\n{SENTENCES}\n\n*   **Spring** tides, in the table\n*   Neap tides\n\n{CODE}"
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, POST),
+        ({"fast": True}, POST),
+        ({"favor_precision": True}, POST),
+        ({"target_language": "EN"}, POST),
+        ({"max_length": 0}, POST),
+        ({"favor_recall": True}, f"{POST}\n\nCookie policy"),
+        ({"include_comments": True}, f"{POST}\n\n## Comments\n\n1.  Well put."),
+        (
+            {"include_formatting": False, "include_links": True},
+            f"Tides\n\nHeights\n\n{SENTENCES}\n\nSpring tides, in [the table](SITE/t)\n\nNeap tides\n\n{CODE}",
+        ),
+    ],
+    ids=lambda value: "-".join(value) if isinstance(value, dict) else "",
+)
+def test_what_is_kept_of_a_post(agent, site, options, expected):
+    site.will(reply(BLOG))
+    assert agent.value(f"[{fetch(site, **options)}]") == [expected.replace("SITE", site.url)]
+
+
+@pytest.mark.parametrize("option", ["fast", "favor_precision"])
+def test_one_try_that_finds_no_article_says_so(agent, site, option):
+    site.will(reply('<div class="sidebar"><p>High water at noon.</p></div>'))
+    assert agent.text(fetch(site)) == "High water at noon."
+    assert "Leave out fast and favor_precision" in agent.error(fetch(site, **{option: True}))
+
+
+def test_precision_and_recall_exclude_each_other(agent, site):
+    site.will(reply(BLOG))
+    both = "favor_precision=True, favor_recall=True"
+    assert agent.error_code(f"webfetch.fetch('{site.url}', {both})") == "INVALID_PARAMETERS"
+    assert agent.error_code(f"webfetch.fetch_batch(['{site.url}'], {both})") == "INVALID_PARAMETERS"
+    assert site.requests == []
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_refused"),
+    [
+        (reply('<html lang="de"><p>a</p>', content_language="en"), True),
+        (reply('<meta http-equiv="Content-Language" content="de"><p>a</p>'), True),
+        (reply("a", content_type="text/plain", content_language="de"), True),
+        (reply("<p>a</p>", content_language="de, en-US"), False),
+        (reply("<p>a</p>"), False),
+    ],
+)
+def test_a_page_that_declares_another_language_is_refused(agent, site, answer, is_refused):
+    site.will(answer)
+    call = fetch(site, target_language="en")
+    assert "its language is de, not en" in agent.error(call) if is_refused else agent.text(call) == "a"
+
+
+def test_metadata(agent, site):
+    site.will(reply(status=301, location="/next"), reply("a", 203, content_type="text/plain"))
+    page = agent.value(fetch(site, output_format="json", include_metadata=True))
+    plain = {
+        "url": f"{site.url}/next",
+        "title": None,
+        "author": None,
+        "date": None,
+        "site": None,
+        "text": "a",
+    }
+    assert page == plain | {"status_code": 203, "final_url": f"{site.url}/next", "content_type": "text/plain"}
+    assert agent.value(fetch(site, "/next", output_format="json")) == plain
+
+
+def test_a_batch_takes_labels_and_fetches_max_workers_at_once(agent, site):
+    everyone = threading.Barrier(7, timeout=20)
+
+    def once_all_have_asked(request):
+        everyone.wait()
+        return reply(request.path, content_type="text/plain")
+
+    site.will(once_all_have_asked)
+    urls = [(f"{site.url}/at-once/{n}", f"Page {n}") for n in range(7)]
+    pages = agent.value(f"webfetch.fetch_batch({urls}, max_workers=7)")
+    assert pages == {f"Page {n}": f"/at-once/{n}" for n in range(7)}
+    twins = [(f"{site.url}/a", "Page"), (f"{site.url}/b", "Page")]
+    assert "Two different items have the label Page" in agent.error(f"webfetch.fetch_batch({twins})")
+
+
+def test_a_rule_about_urls_sees_a_labelled_one(home):
+    site = Service(home)
+    site.will(reply("<p>a</p>"))
+    rule = f'webfetch:fetch_batch(urls="{site.url}/private/*")'
+    home.configure(tools={"webfetch": {"allow_private": True}}, policy={"approval_required": [rule]})
+    agent = Agent(home)
+    assert agent.value(f"webfetch.fetch_batch([('{site.url}/open', 'A')])") == {"A": "a"}
+    assert "approv" in agent.error(f"webfetch.fetch_batch([('{site.url}/private/b', 'B')])").lower()
+    assert site.request.path == "/open"

@@ -79,7 +79,8 @@ class Handler(QuietHandler):
 
 def pointed_at(service, **changes):
     """A `tools` section under which no pack can reach its real service."""
-    packs = {name: {"base_url": f"{service.url}/{name}"} for name in ("brave", "ground", "web", "image")}
+    names = ("brave", "context7", "ground", "image", "package", "tavily", "web")
+    packs = {name: {"base_url": f"{service.url}/{name}"} for name in names}
     return {name: packs.get(name, {}) | changes.get(name, {}) for name in packs | changes}
 
 

@@ -1,5 +1,6 @@
 //! The built-in packs. They reach the rest of Pegboard only through [`Host`].
 
+mod batch;
 mod brave;
 mod context7;
 mod convert;
@@ -15,6 +16,7 @@ mod image;
 mod llm;
 mod mem;
 mod package;
+mod report;
 mod ripgrep;
 pub mod roots;
 mod service;

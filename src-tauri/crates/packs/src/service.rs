@@ -20,7 +20,7 @@ pub struct Service {
     pub title: &'static str,
     pub base_url: &'static str,
     pub timeout: f64,
-    /// The name of its key, and the header that carries it.
+    /// The name of its key, and the header that carries it. In `authorization` it goes as a bearer token.
     pub key: Option<(&'static str, &'static str)>,
     /// How long it says to wait, where that is not in `Retry-After`.
     pub pause: fn(&HeaderMap, &Value) -> Option<Duration>,
@@ -37,6 +37,7 @@ impl Service {
         url.path_segments_mut().map(|mut segments| _ = segments.pop_if_empty().extend(path)).ok();
         let request = http::client(&url, no_redirects).map_err(misconfigured)?.request(method, url);
         Ok(match self.key {
+            Some((name, "authorization")) => request.bearer_auth(context.key(name)?),
             Some((name, header)) => request.header(header, context.key(name)?),
             None => request,
         })
@@ -55,13 +56,25 @@ impl Service {
         context: &Context<'_>,
         request: RequestBuilder,
     ) -> Result<(StatusCode, Vec<u8>)> {
-        let (limit, began) = (context.timeout(None, self.timeout), Instant::now());
+        self.send_expecting(context, request, |status| status.is_success()).await
+    }
+
+    /// Any other status is an error. A time-out on `request` goes before the pack's, and covers all attempts.
+    pub async fn send_expecting(
+        &self,
+        context: &Context<'_>,
+        request: RequestBuilder,
+        is_expected: fn(StatusCode) -> bool,
+    ) -> Result<(StatusCode, Vec<u8>)> {
         let unreachable = |error: reqwest::Error| {
             Error::unavailable(format!("{} cannot be reached: {}", self.title, explain(&error)))
                 .hint(format!("Check the network, the key and tools.{}.base_url.", context.pack))
         };
         let (client, request) = request.build_split();
-        let request = request.map_err(unreachable)?;
+        let mut request = request.map_err(unreachable)?;
+        let own_limit = request.timeout_mut().take();
+        let limit = own_limit.unwrap_or_else(|| context.timeout(None, self.timeout));
+        let began = Instant::now();
         let attempts = async {
             let mut retries = 0;
             loop {
@@ -70,7 +83,7 @@ impl Service {
                 let response = client.execute(copy).await.map_err(unreachable)?;
                 let (status, headers) = (response.status(), response.headers().clone());
                 let body = read_body(response, MAX_REPLY_BYTES).await?;
-                if status.is_success() {
+                if is_expected(status) {
                     return Ok((status, body));
                 }
                 let reply = serde_json::from_slice(&body).unwrap_or_default();
@@ -85,23 +98,45 @@ impl Service {
                 retries += 1;
             }
         };
-        tokio::time::timeout(limit, attempts).await.map_err(|_| context.late(self.title, limit))?
+        let Ok(outcome) = tokio::time::timeout(limit, attempts).await else {
+            let mut error = context.late(self.title, limit);
+            if own_limit.is_some() {
+                error.hint = Some("Try again, or pass a longer timeout.".into());
+            }
+            return Err(error);
+        };
+        outcome
     }
 
     pub async fn json(&self, context: &Context<'_>, request: RequestBuilder) -> Result<Value> {
         let (_, body) = self.send(context, request.header("accept", "application/json")).await?;
         serde_json::from_slice(&body).ok().filter(Value::is_object).ok_or_else(|| {
             let what = if body.is_empty() { "an empty reply" } else { "a reply that is not a JSON object" };
-            Error::new(ErrorCode::ToolFailed, format!("{} sent {what}", self.title))
-                .hint(format!("Try again, or check tools.{}.base_url.", context.pack))
+            self.odd_reply(context, what)
         })
+    }
+
+    /// A list that the service always sends. Its absence must not pass for "nothing found".
+    pub fn list<'a>(&self, context: &Context, reply: &'a Value, key: &str) -> Result<&'a [Value]> {
+        let list = reply[key].as_array().map(Vec::as_slice);
+        list.ok_or_else(|| self.odd_reply(context, &format!("a reply without `{key}`")))
+    }
+
+    pub fn odd_reply(&self, context: &Context, what: &str) -> Error {
+        Error::new(ErrorCode::ToolFailed, format!("{} sent {what}", self.title))
+            .hint(format!("Try again, or check tools.{}.base_url.", context.pack))
     }
 
     fn failure(&self, status: StatusCode, body: &[u8], reply: &Value, pause: Option<Duration>) -> Error {
         let (text, error) = (String::from_utf8_lossy(body), &reply["error"]);
-        let said = [&error["message"], &error["detail"], error].into_iter().find_map(Value::as_str);
+        // Each service has its own place for the cause.
+        let places =
+            [&error["message"], &error["detail"], &reply["message"], &reply["detail"]["error"], error];
+        let said = places.into_iter().find_map(Value::as_str);
         let said = said.unwrap_or(if text.trim_start().starts_with('<') { "" } else { text.trim() });
-        let message = format!("{} answered {status}: {}", self.title, clip(said, 500));
+        let shown_status = format!("{} {}", status.as_u16(), status.canonical_reason().unwrap_or_default());
+        let shown_status = shown_status.trim_end();
+        let message = format!("{} answered {shown_status}: {}", self.title, clip(said, 500));
         let failed = |code| {
             Error::new(code, message.trim_end_matches([':', ' '])).details(json!({"status": status.as_u16()}))
         };
@@ -120,6 +155,9 @@ impl Service {
                     format!("The user has to check {name}.")
                 }),
             ),
+            // Tavily has these for the limits of a plan and of spending.
+            (432 | 433, _) => failed(ErrorCode::LimitExceeded)
+                .hint("Its credits are used up. The user has to raise the limit."),
             (500.., _) => failed(ErrorCode::Unavailable).hint("Try again later."),
             _ => failed(ErrorCode::ToolFailed),
         }
@@ -128,26 +166,4 @@ impl Service {
 
 pub fn not_blank(query: &str) -> Result<&str> {
     Some(query.trim()).filter(|query| !query.is_empty()).ok_or_else(|| Error::invalid("The query is empty"))
-}
-
-/// One after another, since free plans allow one request a second. It fails only when every query does.
-pub async fn batch<T: serde::Serialize, F: Future<Output = Result<T>>>(
-    queries: Vec<String>,
-    search: impl Fn(String) -> F,
-) -> Result<Value> {
-    let mut outcomes = Vec::new();
-    for query in queries {
-        match search(query.clone()).await {
-            Err(error) if matches!(error.code, ErrorCode::NotConfigured | ErrorCode::NotAuthorized) => {
-                return Err(error);
-            }
-            outcome => outcomes.push((query, outcome)),
-        }
-    }
-    match outcomes.first() {
-        Some((_, Err(error))) if outcomes.iter().all(|(_, outcome)| outcome.is_err()) => Err(error.clone()),
-        _ => {
-            Ok(outcomes.into_iter().map(|(query, outcome)| (query, crate::tool::or_error(outcome))).collect())
-        }
-    }
 }

@@ -86,7 +86,7 @@ impl<'a> Rule<'a> {
             let Some(name) = declared_name(tool, name) else { return true };
             let default = || tool.definition.input_schema["properties"][name].get("default");
             match call.arguments.get(name).or_else(default) {
-                Some(value) => texts_of(value).iter().any(|text| may_match(name, glob, text)),
+                Some(value) => nested_texts_of(value).iter().any(|text| may_match(name, glob, text)),
                 // An operation's `body` may carry the same field.
                 None => call.arguments.values().any(Value::is_object),
             }
@@ -158,6 +158,15 @@ fn texts_of(value: &Value) -> Vec<String> {
         Value::Array(items) => items.iter().map(text_of).collect(),
         one => vec![text_of(one)],
     }
+}
+
+/// Also the items of lists within a list, such as the URL in a pair of a URL and a label.
+fn nested_texts_of(value: &Value) -> Vec<String> {
+    let mut texts = texts_of(value);
+    for list in pegboard_api::json::items(value).iter().filter(|item| item.is_array()) {
+        texts.extend(nested_texts_of(list));
+    }
+    texts
 }
 
 fn text_of(value: &Value) -> String {

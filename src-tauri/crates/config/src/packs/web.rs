@@ -44,6 +44,8 @@ pub enum ImageApi {
 #[derive(Debug, Default, Clone, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Package {
+    /// Of OpenRouter's API, which lists the models.
+    pub base_url: Option<String>,
     pub max_file_size: Option<u64>,
 }
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Registry, Row};
 use crate::roots::Files;
 
-pub(super) fn dependencies(files: &Files, path: &str) -> Result<Vec<Row>> {
+pub(super) fn dependencies(files: &Files, path: &str, only: Option<Registry>) -> Result<Vec<Row>> {
     let (start, mut rows, mut has_manifest) = (files.guard.find(path)?, Vec::new(), false);
     start.metadata()?;
     for found in files.walk(files.walker(&start).max_depth(Some(1))) {
@@ -22,14 +22,22 @@ pub(super) fn dependencies(files: &Files, path: &str) -> Result<Vec<Row>> {
             _ if entry.depth() == 0 && name.ends_with(".in") => of_requirements,
             _ => continue,
         };
+        let registry = if name == "package.json" { Registry::Npm } else { Registry::Pypi };
+        if only.is_some_and(|only| only != registry) {
+            continue;
+        }
         let listed = read(&files.text(&files.guard.find(&place.shown)?, "utf-8")?)
             .map_err(|cause| Error::invalid(format!("{} cannot be read: {cause}", place.shown)))?;
         rows.extend(listed.into_iter().map(|row| Row { manifest: Some(place.shown.clone()), ..row }));
         has_manifest = true;
     }
     has_manifest.then_some(rows).ok_or_else(|| {
-        Error::not_found(format!("{} has no package.json, pyproject.toml or requirements.txt", start.shown))
-            .hint("Name the folder that holds one.")
+        let wanted = match only {
+            None => "package.json, pyproject.toml or requirements.txt",
+            Some(Registry::Npm) => "package.json",
+            Some(Registry::Pypi) => "pyproject.toml or requirements.txt",
+        };
+        Error::not_found(format!("{} has no {wanted}", start.shown)).hint("Name the folder that holds one.")
     })
 }
 

@@ -1,6 +1,7 @@
 //! The `package` pack. It asks the user's own `npm` and `pip`, so their registries and logins apply.
 
 mod manifests;
+mod models;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,7 +10,7 @@ use futures::StreamExt;
 use pegboard_api::text::{clip, clip_start};
 use pegboard_api::{Error, ErrorCode, Result};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::tool::{Texts, here, tools};
 use crate::{Context, Need, Pack, arguments};
@@ -21,7 +22,7 @@ const NPM: &[&str] = &["npm"];
 const PIP: &[&str] = &["pip", "pip3"];
 
 pub fn pack() -> Pack {
-    let tools = tools!["npm" Reads Npm, "pypi" Reads Pypi, "version" Reads Version, "audit" Reads Audit];
+    let tools = tools!["npm" Reads Npm, "pypi" Reads Pypi, "version" Reads Version, "audit" Reads Audit, "models" Reads models::Models];
     let needs = &[
         Need::Program { names: NPM, link: "https://nodejs.org/en/download" },
         Need::Program { names: PIP, link: "https://pip.pypa.io/en/stable/installation/" },
@@ -53,12 +54,12 @@ arguments! {
 
     /// Look up the latest versions in a registry, and compare them with yours.
     ///
-    /// Returns: A list of {name, registry, latest}, with current and behind where you gave a version
+    /// Returns: A list of {name, registry, latest}, with current and behind where you gave a version. From openrouter, of {query, id, name, created, context_length, pricing}
     ///
     /// Example: `package.version(registry='npm', packages={'react': '^17.0.2'})`
     struct Version {
-        registry: Registry,
-        /// Names, or a dict from name to the version in use
+        registry: Catalogue,
+        /// Names, or a dict from name to the version in use. For openrouter, parts of ids or patterns with *, and versions have no meaning
         packages: Packages,
     }
 
@@ -69,6 +70,9 @@ arguments! {
     #[serde(rename_all = "lowercase")]
     enum Registry { Npm, Pypi }
 
+    #[serde(rename_all = "lowercase")]
+    enum Catalogue { Npm, Pypi, Openrouter }
+
     /// Compare a project's dependencies with their latest versions. It reads package.json, pyproject.toml and requirements*.txt.
     ///
     /// Returns: A list of {name, registry, current, latest, behind, manifest}; behind is major, minor, patch or none
@@ -78,6 +82,8 @@ arguments! {
         /// A folder, or one manifest
         #[serde(default = "here")]
         path: String,
+        /// Read only this registry's manifests
+        registry: Option<Registry>,
     }
 }
 
@@ -186,10 +192,15 @@ async fn latest(context: &Context<'_>, folder: &Path, registry: Registry, name: 
     })
 }
 
-async fn look_up(context: &Context<'_>, rows: Vec<Row>) -> Result<Vec<Row>> {
-    if rows.len() > MAX_PACKAGES {
+fn check_count(count: usize) -> Result<()> {
+    if count > MAX_PACKAGES {
         return Err(Error::limit("One call looks up 1,000 packages at most"));
     }
+    Ok(())
+}
+
+async fn look_up(context: &Context<'_>, rows: Vec<Row>) -> Result<Vec<Row>> {
+    check_count(rows.len())?;
     let folder = context.host.guard().await.map_or_else(
         |_| pegboard_config::variables::expand_home("~").into(),
         |guard| guard.project().to_owned(),
@@ -211,38 +222,58 @@ async fn look_up(context: &Context<'_>, rows: Vec<Row>) -> Result<Vec<Row>> {
     futures::stream::iter(lookups).buffered(AT_ONCE).collect::<Vec<_>>().await.into_iter().collect()
 }
 
+impl Packages {
+    /// Each name, with the version in use if one was given.
+    fn listed(self) -> Vec<(String, Option<String>)> {
+        match self {
+            Self::Names(names) => {
+                let names = Vec::from(names).join(" ").replace(',', " ");
+                names.split_whitespace().map(|name| (name.into(), None)).collect()
+            }
+            Self::Versions(versions) => {
+                versions.into_iter().map(|(name, version)| (name, Some(version))).collect()
+            }
+        }
+    }
+
+    fn rows(self, registry: Registry) -> Vec<Row> {
+        self.listed().into_iter().map(|(name, version)| Row::new(registry, &name, version)).collect()
+    }
+}
+
 impl Npm {
     async fn call(self, context: &Context<'_>) -> Result<Vec<Row>> {
-        Version { registry: Registry::Npm, packages: Packages::Names(self.packages) }.call(context).await
+        look_up(context, Packages::Names(self.packages).rows(Registry::Npm)).await
     }
 }
 
 impl Pypi {
     async fn call(self, context: &Context<'_>) -> Result<Vec<Row>> {
-        Version { registry: Registry::Pypi, packages: Packages::Names(self.packages) }.call(context).await
+        look_up(context, Packages::Names(self.packages).rows(Registry::Pypi)).await
     }
 }
 
 impl Version {
-    async fn call(self, context: &Context<'_>) -> Result<Vec<Row>> {
-        let rows = match self.packages {
-            Packages::Names(names) => {
-                let names = Vec::from(names).join(" ").replace(',', " ");
-                names.split_whitespace().map(|name| Row::new(self.registry, name, None)).collect()
+    async fn call(self, context: &Context<'_>) -> Result<Value> {
+        let registry = match self.registry {
+            Catalogue::Npm => Registry::Npm,
+            Catalogue::Pypi => Registry::Pypi,
+            Catalogue::Openrouter => {
+                let names = Vec::from_iter(self.packages.listed().into_iter().map(|(name, _)| name));
+                check_count(names.len())?;
+                return Ok(models::versions(context, names).await?.into());
             }
-            Packages::Versions(versions) => versions
-                .into_iter()
-                .map(|(name, version)| Row::new(self.registry, &name, Some(version)))
-                .collect(),
         };
-        look_up(context, rows).await
+        let rows = look_up(context, self.packages.rows(registry)).await?;
+        Ok(json!(rows))
     }
 }
 
 impl Audit {
     async fn call(self, context: &Context<'_>) -> Result<Vec<Row>> {
-        look_up(context, context.read_files(move |files| manifests::dependencies(files, &self.path)).await?)
-            .await
+        let Self { path, registry } = self;
+        let rows = context.read_files(move |files| manifests::dependencies(files, &path, registry)).await?;
+        look_up(context, rows).await
     }
 }
 

@@ -17,6 +17,8 @@ use url::{Host, Url};
 
 use pegboard_system::address::is_public;
 
+use crate::Context;
+
 const MAX_REDIRECTS: usize = 10;
 const MAX_PAGE_BYTES: usize = 20 << 20;
 const CACHE_BYTES: usize = 16 << 20;
@@ -28,6 +30,10 @@ pub struct Page {
     pub url: Url,
     pub text: String,
     pub is_html: bool,
+    pub status: u16,
+    pub content_type: Option<String>,
+    /// From the `Content-Language` header.
+    pub language: Option<String>,
 }
 
 /// What was asked for, and whether private addresses were allowed.
@@ -35,7 +41,12 @@ type Key = (Url, bool);
 
 static CACHE: Mutex<VecDeque<(Key, Instant, Arc<Page>)>> = Mutex::new(VecDeque::new());
 
-pub async fn get(url: &str, allow_private: bool, use_cache: bool) -> Result<Arc<Page>> {
+pub async fn get(
+    context: &Context<'_>,
+    url: &str,
+    allow_private: bool,
+    use_cache: bool,
+) -> Result<Arc<Page>> {
     let parsed = Url::parse(url.trim()).map_err(|error| {
         Error::invalid(format!("{} is not a URL: {error}", clip(url, 200))).hint("Start it with https://")
     })?;
@@ -44,8 +55,8 @@ pub async fn get(url: &str, allow_private: bool, use_cache: bool) -> Result<Arc<
     if let Some((.., page)) = CACHE.lock().iter().find(|(other, ..)| *other == key) {
         return Ok(page.clone());
     }
-    let page =
-        Arc::new(read(follow(key.0.clone(), |address| allow_private || is_public(address)).await?).await?);
+    let response = follow(key.0.clone(), |address| allow_private || is_public(address)).await?;
+    let page = Arc::new(read(context, response).await?);
     let mut cache = CACHE.lock();
     cache.push_back((key, Instant::now(), page.clone()));
     while cache.len() > CACHE_ENTRIES
@@ -104,49 +115,90 @@ async fn follow(mut url: Url, is_allowed: impl Fn(IpAddr) -> bool) -> Result<Res
         .hint("It may need a login."))
 }
 
-async fn read(response: Response) -> Result<Page> {
+fn failure(response: &Response) -> Error {
+    let status = response.status();
+    let code = match status.as_u16() {
+        404 | 410 => ErrorCode::NotFound,
+        401 | 403 => ErrorCode::NotAuthorized,
+        429 => ErrorCode::LimitExceeded,
+        _ => ErrorCode::ToolFailed,
+    };
+    let pause = retry_after(response.headers()).map(|pause| pause.as_secs());
+    let error =
+        Error::new(code, format!("{} answered {status}", response.url().host_str().unwrap_or_default()));
+    let error = error.details(json!({"status": status.as_u16(), "retry_after": pause}));
+    match pause {
+        Some(pause) => error.hint(format!("Try again in {pause} s.")),
+        None => error,
+    }
+}
+
+fn header(response: &Response, name: &str) -> Option<String> {
+    response.headers().get(name)?.to_str().ok().map(String::from)
+}
+
+async fn read(context: &Context<'_>, response: Response) -> Result<Page> {
+    if !response.status().is_success() {
+        return Err(failure(&response));
+    }
+    let url = response.url().clone();
+    let status = response.status().as_u16();
+    let language = header(&response, "content-language").filter(|language| !language.trim().is_empty());
+    let content_type = header(&response, "content-type");
+    let kind = content_type.as_deref().unwrap_or("text/html").to_lowercase();
+    let not_text =
+        || Error::invalid(format!("That address holds {}, which is not text or a PDF", clip(&kind, 100)));
+    let is_text = is_textual(&kind);
+    let is_labelled_pdf = kind.contains("/pdf") || kind.contains("/x-pdf");
+    // Download links often send a PDF as mere bytes.
+    if !is_text && !is_labelled_pdf && !kind.contains("octet-stream") {
+        return Err(not_text());
+    }
+    let body = read_body(response, MAX_PAGE_BYTES).await?;
+    if is_labelled_pdf || body.starts_with(b"%PDF-") {
+        // The query may hold a token, which an error must not show.
+        let name = clip(url.path(), 200);
+        let text = markdown_of_pdf(context, &name, &body).await?;
+        return Ok(Page { url, text, is_html: false, status, content_type, language });
+    }
+    if !is_text {
+        return Err(not_text());
+    }
+    Ok(Page {
+        url,
+        text: decode(&body, &kind),
+        is_html: kind.contains("html"),
+        status,
+        content_type,
+        language,
+    })
+}
+
+async fn markdown_of_pdf(_: &Context<'_>, name: &str, _: &[u8]) -> Result<String> {
+    Err(Error::invalid(format!("{name} is a PDF, which is not text")))
+}
+
+fn is_textual(kind: &str) -> bool {
+    ["text/", "json", "xml", "javascript", "yaml", "toml"]
+        .iter()
+        .any(|textual| kind.split([';', '.']).any(|part| part.contains(textual) && !part.contains("openxml")))
+}
+
+fn decode(body: &[u8], kind: &str) -> String {
     static CHARSET: LazyLock<Option<Regex>> = LazyLock::new(|| {
         Regex::new(r#"(?i-u)(?:^[^<\n]*charset|<meta[^>]*charset|<\?xml[^>]*encoding)\s*=\s*["']?([\w-]+)"#)
             .ok()
     });
-    let (url, status) = (response.url().clone(), response.status());
-    if !status.is_success() {
-        let code = match status.as_u16() {
-            404 | 410 => ErrorCode::NotFound,
-            401 | 403 => ErrorCode::NotAuthorized,
-            429 => ErrorCode::LimitExceeded,
-            _ => ErrorCode::ToolFailed,
-        };
-        let pause = retry_after(response.headers()).map(|pause| pause.as_secs());
-        let error = Error::new(code, format!("{} answered {status}", url.host_str().unwrap_or_default()));
-        let error = error.details(json!({"status": status.as_u16(), "retry_after": pause}));
-        return Err(pause
-            .into_iter()
-            .fold(error, |error, pause| error.hint(format!("Try again in {pause} s."))));
-    }
-    let kind = response
-        .headers()
-        .get("content-type")
-        .and_then(|kind| kind.to_str().ok())
-        .unwrap_or("text/html")
-        .to_lowercase();
-    if !["text/", "json", "xml", "javascript", "yaml", "toml"]
-        .iter()
-        .any(|textual| kind.split([';', '.']).any(|part| part.contains(textual) && !part.contains("openxml")))
-    {
-        return Err(Error::invalid(format!("That address holds {}, which is not text", clip(&kind, 100))));
-    }
-    let (body, is_html) = (read_body(response, MAX_PAGE_BYTES).await?, kind.contains("html"));
     // The header's charset comes before the page's own.
     let stated = |text: &[u8]| Encoding::for_label(CHARSET.as_ref()?.captures(text)?.get(1)?.as_bytes());
     // A page whose own declaration is readable as ASCII is not in UTF-16, whatever it says.
     let own = || {
         stated(&body[..body.len().min(4096)])
-            .filter(|_| is_html || kind.contains("xml"))
+            .filter(|_| kind.contains("html") || kind.contains("xml"))
             .map(Encoding::output_encoding)
     };
     let encoding = stated(kind.as_bytes()).or_else(own).unwrap_or(UTF_8);
-    Ok(Page { url, text: encoding.decode(&body).0.into_owned(), is_html })
+    encoding.decode(body).0.into_owned()
 }
 
 #[tokio::test]

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use dom_query::Document;
-use dom_smoothie::{Config, Readability};
+use dom_smoothie::{Article, Config, ParsePolicy, Readability};
 use pegboard_api::{Error, Result};
+use url::Url;
 
 use super::download::Page;
-use super::{Format, Options};
+use super::{Format, Options, comments, language};
 
 /// Browsers stop nesting at 512. Parsing takes time in proportion to the depth, and converting takes stack.
 const MAX_DEPTH: usize = 512;
@@ -15,6 +16,7 @@ const STACK_BYTES: usize = 64 << 20;
 /// The elements that have no end tag, or need none.
 const UNCLOSED: &str =
     "area base br col dd dt embed hr img input li link meta option p param source td th tr track wbr";
+const NEVER_CONTENT: &str = "nav, script, style, noscript, template, button, [hidden]";
 
 #[derive(Default)]
 pub struct Content {
@@ -22,6 +24,7 @@ pub struct Content {
     pub author: Option<String>,
     pub date: Option<String>,
     pub site: Option<String>,
+    pub language: Option<String>,
     pub text: String,
 }
 
@@ -73,19 +76,101 @@ pub async fn with_document<T: Send + 'static>(
     outcome.await.map_err(|_| Error::internal("The page could not be read"))?
 }
 
-/// What the page itself marks as its content, with whole addresses in its links.
-fn marked_content(document: &Document, url: &url::Url) -> Document {
-    let main = Document::from(document.select_single("main, [role=main]").inner_html());
-    main.select("nav, script, style, noscript, template, button, form, [hidden]").remove();
+/// A part of a page, without what is never content, and with whole addresses in its links.
+fn cleaned(html: &str, url: &Url) -> Document {
+    let part = Document::from(html);
+    part.select(NEVER_CONTENT).remove();
     for (selector, key) in [("a[href]", "href"), ("img[src]", "src")] {
-        for element in main.select(selector).iter() {
+        for element in part.select(selector).iter() {
             element
                 .attr(key)
                 .and_then(|link| url.join(&link).ok())
                 .inspect(|link| element.set_attr(key, link.as_str()));
         }
     }
+    part
+}
+
+/// What the page itself marks as its content.
+fn marked_content(document: &Document, url: &Url) -> Document {
+    let main = cleaned(&document.select_single("main, [role=main]").inner_html(), url);
+    main.select("form").remove();
     main
+}
+
+fn words_in(page: &Document) -> usize {
+    page.text().split_whitespace().count()
+}
+
+fn find_article(document: Document, url: &Url, options: &Options) -> Option<Article> {
+    let config = Config { keep_classes: true, ..Config::default() };
+    let mut reader = Readability::with_document(document, Some(url.as_str()), Some(config)).ok()?;
+    // Left to itself, Readability tries again with looser rules when the article comes out short.
+    let is_one_try = options.fast || options.favor_precision;
+    if is_one_try { reader.parse_with_policy(ParsePolicy::Strict).ok() } else { reader.parse().ok() }
+}
+
+/// The main content, and what Readability learnt about the page.
+fn main_content(document: Document, url: &Url, options: &Options) -> Result<(Document, Option<Article>)> {
+    if options.favor_recall {
+        let whole = cleaned(&document.select("body").inner_html(), url);
+        return Ok((whole, find_article(document, url, options)));
+    }
+    let marked = marked_content(&document, url);
+    let article = find_article(document, url, options);
+    let prose = Document::from(article.as_ref().map_or("", |article| &article.content));
+    // Readability looks for prose, and drops the short entries of a reference page.
+    let has_lost_much = words_in(&prose) * 10 < words_in(&marked) * 8;
+    let body = if has_lost_much && !options.favor_precision { marked } else { prose };
+    if (options.fast || options.favor_precision) && words_in(&body) == 0 {
+        return Err(Error::not_found("No part of the page is clearly its article")
+            .hint("Leave out fast and favor_precision."));
+    }
+    Ok((body, article))
+}
+
+fn append_comments(body: &Document, html: &str, url: &Url) {
+    let comments = cleaned(html, url);
+    comments.select("form").remove();
+    if words_in(&comments) > 0 {
+        body.select("body").append_html(format!("<h2>Comments</h2>{}", comments.select("body").inner_html()));
+    }
+}
+
+fn drop_unwanted(body: &Document, options: &Options) {
+    if !options.include_images {
+        body.select("img, picture, svg").remove();
+    }
+    if !options.include_tables {
+        body.select("table").remove();
+    }
+    if !options.include_links {
+        body.select("body").strip_elements(&["a"]);
+    }
+    if !options.include_formatting {
+        body.select("body").strip_elements(&["b", "strong", "i", "em"]);
+        body.select("h1, h2, h3, h4, h5, h6").rename("p");
+        body.select("ul, ol, li, blockquote").rename("div");
+    }
+}
+
+fn render(body: &Document, title: Option<&str>, options: &Options) -> Result<String> {
+    let html = body.select("body").inner_html();
+    let titled = |mark: &str, text: &str| match title {
+        Some(title) if !text.lines().next().unwrap_or_default().ends_with(title) => {
+            format!("{mark}{title}\n\n{text}")
+        }
+        _ => text.to_owned(),
+    };
+    Ok(match options.output_format {
+        Format::Html => html.to_string(),
+        Format::Json => body.formatted_text().to_string(),
+        Format::Text => titled("", &body.formatted_text()),
+        Format::Markdown => {
+            let mark = if options.include_formatting { "# " } else { "" };
+            titled(mark, &htmd::convert(&*html).map_err(Error::internal)?)
+        }
+    })
 }
 
 /// Markdown has no table without a head, and the converter fences only `code`.
@@ -103,50 +188,27 @@ pub async fn content(page: &Page, options: Options) -> Result<Content> {
         return Ok(Content { text: page.text.clone(), ..Content::default() });
     }
     let url = page.url.clone();
-    with_document(page.text.clone(), move |document| {
-        let (marked, words_in) =
-            (marked_content(&document, &url), |page: &Document| page.text().split_whitespace().count());
-        let config = Config { keep_classes: true, ..Config::default() };
-        let article = Readability::with_document(document, Some(url.as_str()), Some(config))
-            .and_then(|mut reader| reader.parse());
-        // Readability fails only on a page with no text.
-        let Ok(article) = article else { return Ok(Content::default()) };
-        // Readability looks for prose, and drops the short entries of a reference page.
-        let body = Some(Document::from(article.content))
-            .filter(|body| words_in(body) * 10 >= words_in(&marked) * 8)
-            .unwrap_or(marked);
-        suit_markdown(&body);
-        for (is_wanted, selector) in
-            [(options.include_images, "img, picture, svg"), (options.include_tables, "table")]
-        {
-            if !is_wanted {
-                body.select(selector).remove();
-            }
-        }
-        if !options.include_links {
-            body.select("body").strip_elements(&["a"]);
-        }
-        let (html, title) =
-            (body.select("body").inner_html(), Some(article.title).filter(|title| !title.is_empty()));
-        let titled = |mark: &str, text: &str| match &title {
-            Some(title) if !text.lines().next().unwrap_or_default().ends_with(title) => {
-                format!("{mark}{title}\n\n{text}")
-            }
-            _ => text.to_owned(),
-        };
-        let text = match options.output_format {
-            Format::Html => html.to_string(),
-            Format::Json => body.formatted_text().to_string(),
-            Format::Text => titled("", &body.formatted_text()),
-            Format::Markdown => titled("# ", &htmd::convert(&*html).map_err(Error::internal)?),
-        };
-        Ok(Content {
-            title,
-            author: article.byline,
-            date: article.published_time,
-            site: article.site_name,
-            text,
-        })
-    })
-    .await
+    with_document(page.text.clone(), move |document| read(document, &url, &options)).await
+}
+
+fn read(document: Document, url: &Url, options: &Options) -> Result<Content> {
+    let language = language::declared(&document);
+    // Readability drops the comments itself, unless it mistakes them for the article.
+    let must_find_comments = options.include_comments || options.favor_recall || options.favor_precision;
+    let comments = if must_find_comments { comments::take(&document)? } else { String::new() };
+    let (body, article) = main_content(document, url, options)?;
+    if options.include_comments {
+        append_comments(&body, &comments, url);
+    }
+    suit_markdown(&body);
+    drop_unwanted(&body, options);
+    let mut content = Content { language, ..Content::default() };
+    if let Some(article) = article {
+        content.title = Some(article.title).filter(|title| !title.is_empty());
+        content.author = article.byline;
+        content.date = article.published_time;
+        content.site = article.site_name;
+    }
+    content.text = render(&body, content.title.as_deref(), options)?;
+    Ok(content)
 }

@@ -1,5 +1,7 @@
 //! The `brave` pack, on the Brave Search API.
 
+mod hits;
+
 use std::time::Duration;
 
 use pegboard_api::json::items;
@@ -9,7 +11,10 @@ use reqwest::header::HeaderMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::service::{Service, batch, not_blank};
+use self::hits::Kind;
+use crate::batch::{self, Item};
+use crate::report::Layout;
+use crate::service::{Service, not_blank};
 use crate::tool::{number, tools};
 use crate::{Context, Need, Pack, arguments};
 
@@ -56,7 +61,7 @@ macro_rules! query {
     ($(#[$doc:meta])* $name:ident, $most:literal) => {
         arguments! {
             $(#[$doc])*
-            #[derive(Default, Serialize)]
+            #[derive(Serialize)]
             struct $name {
                 /// Up to 600 characters and 75 words
                 #[serde(rename(serialize = "q"))]
@@ -75,6 +80,9 @@ macro_rules! query {
                 safesearch: Option<Safety>,
                 /// pd, pw, pm or py for the past day, week, month or year; or 2024-01-01to2024-06-30
                 freshness: Option<String>,
+                #[serde(flatten, skip_serializing)]
+                #[schemars(!skip_serializing)]
+                layout: Layout,
             }
         }
     };
@@ -83,7 +91,7 @@ macro_rules! query {
 query! {
     /// Search the web with Brave.
     ///
-    /// Returns: A list of {title, url, description, age}
+    /// Returns: A list of {title, url, description, age}; with output_format, text
     ///
     /// Example: `brave.search(query='rust async traits', count=5)`
     Search, 20
@@ -92,7 +100,7 @@ query! {
 query! {
     /// Search the news with Brave.
     ///
-    /// Returns: A list of {title, url, description, age}
+    /// Returns: A list of {title, url, description, age}; with output_format, text, newest first. Only sources_only lists sources
     ///
     /// Example: `brave.news(query='semiconductors', freshness='pw')`
     News, 50
@@ -101,20 +109,20 @@ query! {
 query! {
     /// Search for videos with Brave.
     ///
-    /// Returns: A list of {title, url, description, age, duration, thumbnail}
+    /// Returns: A list of {title, url, description, age, duration, thumbnail}; with output_format, text. Only sources_only lists sources
     ///
     /// Example: `brave.video(query='sourdough')`
     Video, 50
 }
 
 arguments! {
-    #[derive(Serialize)]
+    #[derive(Clone, Copy, Serialize)]
     #[serde(rename_all = "lowercase")]
     enum Safety { Off, Moderate, Strict }
 
     /// Search for images with Brave.
     ///
-    /// Returns: A list of {title, url, image, thumbnail}; url is the page that shows the image
+    /// Returns: A list of {title, url, image, thumbnail}; url is the page that shows the image. With output_format, text. Only sources_only lists sources
     ///
     /// Example: `brave.image(query='red panda')`
     struct Image {
@@ -126,94 +134,103 @@ arguments! {
         search_lang: Option<String>,
         /// Brave has no moderate level for images, so that is strict
         safesearch: Option<Safety>,
+        #[serde(flatten)]
+        layout: Layout,
     }
 
     /// Search the web with Brave for several queries.
     ///
-    /// Returns: A dict from each query to its results, or to {error, code}
+    /// Returns: A dict from each query or label to its results, or to {error, code}; with output_format, text
     ///
     /// Example: `brave.search_batch(queries=['gold price', 'silver price'], count=2)`
     struct SearchBatch {
         #[schemars(length(min = 1, max = 50))]
-        queries: Vec<String>,
+        queries: Vec<Item>,
         #[serde(default = "number::<10>")]
         #[schemars(range(min = 1, max = 20))]
         count: u64,
+        /// Two letters, such as US
+        country: Option<String>,
+        /// Such as en
+        search_lang: Option<String>,
+        safesearch: Option<Safety>,
+        /// pd, pw, pm or py for the past day, week, month or year; or 2024-01-01to2024-06-30
+        freshness: Option<String>,
+        #[serde(flatten)]
+        layout: Layout,
     }
 }
 
-async fn search(context: &Context<'_>, kind: &str, mut parameters: Value) -> Result<Vec<Value>> {
+async fn find(context: &Context<'_>, kind: Kind, mut parameters: Value) -> Result<Vec<Value>> {
     let query = not_blank(parameters["q"].as_str().unwrap_or_default())?;
     if query.chars().count() > MAX_QUERY_CHARACTERS || query.split_whitespace().count() > MAX_QUERY_WORDS {
         let limits = format!("{MAX_QUERY_CHARACTERS} characters and {MAX_QUERY_WORDS} words");
         return Err(Error::limit(format!("Brave takes a query of up to {limits}")).hint("Shorten it."));
     }
-    if kind == "web" {
+    if kind == Kind::Web {
         parameters["text_decorations"] = false.into();
     }
-    parameters
-        .as_object_mut()
-        .into_iter()
-        .for_each(|given| given.retain(|_, value| !value.is_null() && *value != ""));
-    let reply = BRAVE
-        .json(context, BRAVE.request(context, Method::GET, &[kind, "search"])?.query(&parameters))
-        .await?;
-    let hit = |found: &Value| {
-        let fields = [
-            ("title", &found["title"]),
-            ("url", &found["url"]),
-            ("description", &found["description"]),
-            ("age", &found["age"]),
-            ("duration", &found["video"]["duration"]),
-            ("image", &found["properties"]["url"]),
-            (
-                "thumbnail",
-                if matches!(kind, "images" | "videos") { &found["thumbnail"]["src"] } else { &Value::Null },
-            ),
-        ];
-        fields
-            .into_iter()
-            .filter(|(_, value)| !value.is_null())
-            .map(|(key, value)| (key, value.clone()))
-            .collect()
+    if let Some(given) = parameters.as_object_mut() {
+        given.retain(|_, value| !value.is_null() && *value != "");
+    }
+    let endpoint = match kind {
+        Kind::Web => "web",
+        Kind::News => "news",
+        Kind::Images => "images",
+        Kind::Videos => "videos",
     };
-    Ok(items(if kind == "web" { &reply["web"]["results"] } else { &reply["results"] })
-        .iter()
-        .map(hit)
-        .collect())
+    let request = BRAVE.request(context, Method::GET, &[endpoint, "search"])?;
+    let reply = BRAVE.json(context, request.query(&parameters)).await?;
+    let results = if kind == Kind::Web { &reply["web"]["results"] } else { &reply["results"] };
+    Ok(items(results).to_vec())
+}
+
+async fn search(context: &Context<'_>, kind: Kind, parameters: Value, layout: Layout) -> Result<Value> {
+    let found = find(context, kind, parameters).await?;
+    Ok(match layout.format() {
+        Some(format) => hits::as_text(kind, found, format, layout.max_sources).into(),
+        None => found.iter().map(|hit| hits::as_data(kind, hit)).collect(),
+    })
 }
 
 impl Search {
-    async fn call(self, context: &Context<'_>) -> Result<Vec<Value>> {
-        search(context, "web", json!(self)).await
+    async fn call(self, context: &Context<'_>) -> Result<Value> {
+        search(context, Kind::Web, json!(self), self.layout).await
     }
 }
 
 impl News {
-    async fn call(self, context: &Context<'_>) -> Result<Vec<Value>> {
-        search(context, "news", json!(self)).await
+    async fn call(self, context: &Context<'_>) -> Result<Value> {
+        search(context, Kind::News, json!(self), self.layout).await
     }
 }
 
 impl Video {
-    async fn call(self, context: &Context<'_>) -> Result<Vec<Value>> {
-        search(context, "videos", json!(self)).await
+    async fn call(self, context: &Context<'_>) -> Result<Value> {
+        search(context, Kind::Videos, json!(self), self.layout).await
     }
 }
 
 impl Image {
-    async fn call(self, context: &Context<'_>) -> Result<Vec<Value>> {
+    async fn call(self, context: &Context<'_>) -> Result<Value> {
         let safesearch =
             self.safesearch.map(|level| if matches!(level, Safety::Off) { level } else { Safety::Strict });
-        let Self { query, count, country, search_lang, .. } = self;
+        let Self { query, count, country, search_lang, layout, .. } = self;
         let parameters = json!({"q": query, "count": count, "country": country, "search_lang": search_lang, "safesearch": safesearch});
-        search(context, "images", parameters).await
+        search(context, Kind::Images, parameters, layout).await
     }
 }
 
 impl SearchBatch {
     async fn call(self, context: &Context<'_>) -> Result<Value> {
-        batch(self.queries, |query| Search { query, count: self.count, ..Search::default() }.call(context))
-            .await
+        let Self { queries, count, country, search_lang, safesearch, freshness, layout } = self;
+        let search = |query| {
+            let country = country.clone();
+            let search_lang = search_lang.clone();
+            let freshness = freshness.clone();
+            Search { query, count, offset: None, country, search_lang, safesearch, freshness, layout }
+                .call(context)
+        };
+        batch::search_each(queries, layout, search).await
     }
 }
