@@ -1,5 +1,6 @@
 //! Model providers, and the loop in which a model calls tools. The engine lends it the tools and the store.
 
+mod completion;
 mod draft;
 mod fallback;
 mod markdown;
@@ -12,6 +13,7 @@ mod streaming;
 mod summary;
 mod turn;
 
+pub use completion::Completion;
 use fallback::Fallback;
 pub use markdown::to_markdown;
 pub use models::ModelFacts;
@@ -54,15 +56,20 @@ pub struct Unseen {
     pub(crate) fallbacks: Vec<Fallback>,
 }
 
-pub trait Host: Sync {
-    /// Makes this the chat's last message.
-    fn save(&self, position: usize, step: &Step) -> Result<()>;
-    /// Called at a steady beat, also when nothing has come.
-    fn streamed(&self, thoughts: &str, text: &str);
-    fn set_status(&self, status: Option<String>);
-    fn call(&self, tool: &ToolSpec, arguments: Map<String, Value>)
-    -> impl Future<Output = ChatResult> + Send;
+/// What one request needs.
+pub trait Sender: Sync {
     /// Masks the secrets in every string.
     fn mask(&self, value: &mut Value);
+    /// Called at a steady beat, also when nothing has come.
+    fn streamed(&self, _thoughts: &str, _text: &str) {}
+    fn set_status(&self, _status: Option<String>) {}
+}
+
+/// What a chat needs besides.
+pub trait Host: Sender {
+    /// Makes this the chat's last message.
+    fn save(&self, position: usize, step: &Step) -> Result<()>;
+    fn call(&self, tool: &ToolSpec, arguments: Map<String, Value>)
+    -> impl Future<Output = ChatResult> + Send;
     fn estimate_tokens(&self, text: &str) -> u64;
 }

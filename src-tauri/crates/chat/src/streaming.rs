@@ -12,14 +12,14 @@ use pegboard_config::Protocol;
 use pegboard_system::http::{explain, read_body, retry_after};
 use pegboard_system::sse::Events;
 use reqwest::Response;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio_util::codec::{FramedRead, LinesCodec};
 use tokio_util::io::StreamReader;
 
 use crate::draft::Draft;
 use crate::fallback::Fallback;
 use crate::protocol::{Request, wire};
-use crate::{Host, Provider};
+use crate::{Provider, Sender};
 
 const MAX_RETRIES: u32 = 2;
 /// The providers' own SDKs try again after these.
@@ -145,11 +145,12 @@ impl Provider {
             _ => (ErrorCode::Unavailable, "Try again later.".into()),
         };
         let error = Error::new(code, format!("{} answered {status}{said}", self.name)).hint(hint);
+        let error = error.details(json!({"status": status}));
         Refusal { error, is_passing: !is_final && PASSING_STATUSES.contains(&status), wait }
     }
 
     /// Gives the response, and the fallbacks that it took to get one.
-    async fn send(&self, request: &Request<'_>, host: &impl Host) -> Result<(Response, Vec<Fallback>)> {
+    async fn send(&self, request: &Request<'_>, host: &impl Sender) -> Result<(Response, Vec<Fallback>)> {
         let (path, mut body) = (wire(self.protocol).request)(request);
         host.mask(&mut body);
         let mut fallbacks = apply_known_fallbacks(request, &mut body);
@@ -165,7 +166,7 @@ impl Provider {
         }
     }
 
-    async fn post(&self, path: &str, body: &Value, host: &impl Host) -> Result<Response> {
+    async fn post(&self, path: &str, body: &Value, host: &impl Sender) -> Result<Response> {
         let mut retries = 0;
         loop {
             let sent = self.client.post(format!("{}/{path}", self.base_url)).json(body).send().await;
@@ -194,7 +195,7 @@ impl Provider {
         &self,
         request: &Request<'_>,
         draft: &mut Draft,
-        host: &impl Host,
+        host: &impl Sender,
         is_shown: bool,
     ) -> Result<()> {
         let (response, fallbacks) = self.send(request, host).await?;

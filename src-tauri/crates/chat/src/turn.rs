@@ -127,6 +127,8 @@ impl<H: Host> Turn<'_, H> {
             tools: &self.tools,
             native: &native,
             is_continued: true,
+            wants_json: false,
+            must_fit: false,
         };
         let parts = |summary: &Option<Summary>| {
             let rest = &history[summary.as_ref().map_or(0, |summary| summary.covered)..];

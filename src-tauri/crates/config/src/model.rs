@@ -12,7 +12,7 @@ use crate::{ChatConfig, Confine, OnToolChange, Profile, Service};
 sections! {
     /// Pegboard's config file.
     #[schemars(extend(
-        "x-ignored" = ["$schema", "telemetry", "direct", "llm", "log_*", "compact_max_length", "secrets_file", "x-*"],
+        "x-ignored" = ["$schema", "telemetry", "direct", "log_*", "compact_max_length", "secrets_file", "x-*"],
     ))]
     pub struct Config {
         /// The config format. May be left out.
@@ -52,6 +52,8 @@ sections! {
         pub discover: Discover,
         pub http: Http,
         pub chat: ChatConfig,
+        /// OneTool's `base_url`, `model` and `max_tokens` for the `ot_llm` pack. `tools.ot_llm` wins over it.
+        pub llm: Value,
         pub tools: ToolSettings,
         /// A headless engine that was started on demand exits after this long with no client.
         #[schemars(range(min = 0, max = 1e9))]
@@ -406,6 +408,7 @@ impl Default for Config {
             discover: Discover::default(),
             http: Http::default(),
             chat: ChatConfig::default(),
+            llm: Value::Null,
             tools: ToolSettings::default(),
             idle_exit_seconds: 600.0,
         }

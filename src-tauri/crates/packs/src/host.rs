@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::BoxFuture;
+use parking_lot::Mutex;
 use pegboard_api::{Error, ErrorCode, Result};
 use pegboard_config::PackSettings;
 use pegboard_store::Store;
@@ -15,12 +16,24 @@ use serde_json::Value;
 use tokio::process::Command;
 
 use crate::roots::Guard;
+use crate::stored_texts::StoredTexts;
+use crate::timer_state::Timers;
 
 /// What a pack other than `file` does with a file.
 #[derive(Clone, Copy)]
 pub enum FileUse {
     Read,
     Write,
+}
+
+/// One request to the model of `ot_llm`.
+pub struct ModelRequest<'a> {
+    /// What to do with `data`.
+    pub prompt: &'a str,
+    pub data: &'a str,
+    /// In place of the configured one, at the same provider.
+    pub model: Option<&'a str>,
+    pub wants_json: bool,
 }
 
 pub trait Host: Send + Sync {
@@ -49,6 +62,12 @@ pub trait Host: Send + Sync {
     fn start_job(&self, command: Command, line: &str) -> Result<String>;
     /// One of the calling client's own jobs.
     fn job(&self, id: &str) -> Result<Arc<Job>>;
+    /// The model's whole reply. The switch of `ot_llm` and the rules about `ot_llm:transform` hold.
+    fn ask_model<'a>(&'a self, request: ModelRequest<'a>) -> BoxFuture<'a, Result<String>>;
+    /// The result store, as the calling client may use it. The rules about `ot:result` hold.
+    fn stored_texts(&self) -> BoxFuture<'_, Result<Box<dyn StoredTexts + '_>>>;
+    /// The calling client's own.
+    fn timers(&self) -> &Mutex<Timers>;
     fn store(&self) -> Result<&Store>;
     /// The meaning of a text; none without the search model. Blocks.
     fn embed(&self, text: &str, remember: bool) -> Option<Vec<f32>>;

@@ -22,8 +22,10 @@ pub mod roots;
 mod service;
 mod shell;
 pub mod skills;
+pub mod stored_texts;
 mod tavily;
 mod timer;
+pub mod timer_state;
 mod tool;
 mod util;
 mod web;
@@ -31,7 +33,7 @@ mod webfetch;
 
 use std::sync::LazyLock;
 
-pub use host::{Context, FileUse, Host};
+pub use host::{Context, FileUse, Host, ModelRequest};
 use pegboard_tools::built_in::BuiltInTool;
 use pegboard_tools::{ToolList, arguments};
 

@@ -35,7 +35,7 @@ pub use notes::{Note, NoteChange, NoteFilter, Notes};
 use parking_lot::Mutex;
 use pegboard_api::{Error, ErrorCode, Result};
 pub use renames::{PastRename, Renames};
-pub use results::{NewResult, Retention, StoredResult, unfolded_handle};
+pub use results::{Extended, NewResult, Retention, StoredResult, unfolded_handle};
 use rusqlite::Connection;
 pub use totals::{CallTotals, HOUR_MS, RunTotals, hour_of, start_of_hour};
 pub use vectors::Vectors;

@@ -120,6 +120,36 @@ pub fn unfolded_handle(handle: &str) -> String {
     format!("{}-text", handle.trim())
 }
 
+/// The number of lines, and the index of their positions.
+fn index_lines(text: &str) -> Result<(u64, Vec<u8>)> {
+    let (mut lines, mut total_lines, mut line_index) = (Lines::new(text.as_bytes(), 0), 0, Vec::new());
+    while let Some(line) = lines.next().map_err(storage_error)? {
+        if total_lines % INDEX_STRIDE == 0 {
+            line_index.extend(line.position.to_le_bytes());
+        }
+        total_lines += 1;
+    }
+    Ok((total_lines, line_index))
+}
+
+fn check_size(size_bytes: u64, retention: Retention) -> Result<()> {
+    if size_bytes > retention.max_bytes {
+        return Err(Error::limit(format!(
+            "The result ({size_bytes} bytes) is larger than output.max_store_mb"
+        ))
+        .hint("Return a part of it, or raise that limit."));
+    }
+    Ok(())
+}
+
+/// A longer text for a stored result.
+pub struct Extended<'a> {
+    /// It begins with the text that is stored.
+    pub text: &'a str,
+    pub is_json: bool,
+    pub is_external: bool,
+}
+
 impl Store {
     pub fn save_result(
         &self,
@@ -128,21 +158,10 @@ impl Store {
         now: i64,
     ) -> Result<StoredResult> {
         let size_bytes = text.len() as u64;
-        if size_bytes > retention.max_bytes {
-            return Err(Error::limit(format!(
-                "The result ({size_bytes} bytes) is larger than output.max_store_mb"
-            ))
-            .hint("Return a part of it, or raise that limit."));
-        }
+        check_size(size_bytes, retention)?;
         self.evict_results(Retention { max_bytes: retention.max_bytes - size_bytes, ..retention }, now)?;
 
-        let (mut lines, mut total_lines, mut line_index) = (Lines::new(text.as_bytes(), 0), 0, Vec::new());
-        while let Some(line) = lines.next().map_err(storage_error)? {
-            if total_lines % INDEX_STRIDE == 0 {
-                line_index.extend(line.position.to_le_bytes());
-            }
-            total_lines += 1;
-        }
+        let (total_lines, line_index) = index_lines(text)?;
         let mut random = [0; 6];
         getrandom::fill(&mut random).map_err(Error::internal)?;
         let handle = unfolds.map_or_else(|| hex::encode(random), unfolded_handle);
@@ -184,6 +203,53 @@ impl Store {
             is_abandoned: Arc::default(),
             bookmark: self.bookmark.clone(),
         })
+    }
+
+    /// The result keeps its handle, and gets a whole lifetime. Callers must not extend one result at the same time.
+    pub fn extend_result(
+        &self,
+        result: &StoredResult,
+        Extended { text, is_json, is_external }: Extended,
+        retention: Retention,
+        now: i64,
+    ) -> Result<()> {
+        let size_bytes = text.len() as u64;
+        check_size(size_bytes, retention)?;
+        let added =
+            text.get(result.size_bytes as usize..).ok_or_else(|| storage_error("a result is damaged"))?;
+        let (total_lines, line_index) = index_lines(text)?;
+        // `ot.result` would go on searching the copy, which lacks the new text.
+        self.delete_result(&unfolded_handle(&result.handle))?;
+
+        let mut file = File::options().write(true).open(&result.file).map_err(storage_error)?;
+        file.seek(SeekFrom::Start(result.size_bytes)).map_err(storage_error)?;
+        let update = "UPDATE results SET is_json = ?, is_external = ?, size_bytes = ?, total_lines = ?,
+            line_index = ?, unpinned_at = ? WHERE handle = ?";
+        let row = params![
+            is_json,
+            is_external,
+            size_bytes as i64,
+            total_lines as i64,
+            line_index,
+            now,
+            result.handle
+        ];
+        let written = file.write_all(added.as_bytes()).map_err(storage_error);
+        let updated = written.and_then(|()| self.database.lock().execute(update, row).map_err(storage_error));
+        match updated {
+            Ok(0) => {
+                return Err(Error::not_found(format!("The result {} has just been removed", result.handle)));
+            }
+            Ok(_) => {}
+            Err(error) => {
+                file.set_len(result.size_bytes).ok();
+                return Err(error);
+            }
+        }
+        self.result_bytes.fetch_add(added.len() as u64, Relaxed);
+        // It holds the number of lines that a search found.
+        *self.bookmark.lock() = None;
+        self.evict_results(retention, now)
     }
 
     pub fn result(&self, handle: &str, retention: Retention, now: i64) -> Result<StoredResult> {

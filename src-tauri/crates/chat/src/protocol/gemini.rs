@@ -48,6 +48,7 @@ pub fn request(request: &Request) -> (String, Value) {
         "temperature": parameters.temperature,
         "topP": parameters.top_p,
         "maxOutputTokens": parameters.max_tokens,
+        "responseMimeType": request.wants_json.then_some("application/json"),
         "thinkingConfig": parameters.thinking.map(|is_on| if is_on { json!({"includeThoughts": true}) } else { json!({"thinkingBudget": 0}) }),
     });
     let body = json!({

@@ -31,6 +31,10 @@ pub struct Request<'a> {
     pub native: &'a [Capability],
     /// Later requests will begin as this one does, so it pays to have it cached.
     pub is_continued: bool,
+    /// Asks for a JSON object, where the protocol has a field for that.
+    pub wants_json: bool,
+    /// Text that does not fit the model's window is an error. Ollama would otherwise drop a part of it.
+    pub must_fit: bool,
 }
 
 pub struct Wire {

@@ -38,6 +38,9 @@ pub fn request(request: &Request) -> (String, Value) {
         "tools": request.functions(),
         "stream": true,
         "think": parameters.thinking,
+        "format": request.wants_json.then_some("json"),
+        "truncate": request.must_fit.then_some(false),
+        "shift": request.must_fit.then_some(false),
         "options": compact(options),
     });
     ("api/chat".into(), compact(body))

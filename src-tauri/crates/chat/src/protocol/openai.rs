@@ -65,6 +65,7 @@ pub fn request(request: &Request) -> (String, Value) {
         "temperature": parameters.temperature,
         "top_p": parameters.top_p,
         "max_tokens": parameters.max_tokens,
+        "response_format": request.wants_json.then(|| json!({"type": "json_object"})),
         "reasoning_effort": parameters.thinking.map(|is_on| if is_on { "medium" } else { "none" }),
         // The switch of llama.cpp and vLLM.
         "chat_template_kwargs": parameters.thinking.map(|is_on| json!({"enable_thinking": is_on})),

@@ -54,6 +54,7 @@ pub fn request(request: &Request) -> (String, Value) {
         "temperature": parameters.temperature,
         "top_p": parameters.top_p,
         "max_output_tokens": parameters.max_tokens,
+        "text": request.wants_json.then(|| json!({"format": {"type": "json_object"}})),
         "reasoning": parameters.thinking.map(|is_on| if is_on { json!({"effort": "medium", "summary": "auto"}) } else { json!({"effort": "none"}) }),
     });
     ("responses".into(), compact(body))

@@ -287,6 +287,7 @@ impl Inputs {
             .settings("file")
             .and_then(|settings| settings.own::<pegboard_config::packs::files::File>());
         let allowed_dirs = file_settings.map(|settings| settings.allowed_dirs);
+        let ctx_settings = sources::ctx_settings(&mut launcher, &registry);
         engine.redactor().set_own_names(own_names(config, &registry));
         engine.publish(Snapshot {
             applied: self.applied,
@@ -295,6 +296,7 @@ impl Inputs {
             guide: self.guide.clone(),
             shared_env,
             allowed_dirs,
+            ctx_settings,
             readiness,
             python,
             ..Snapshot::new(self.loaded.clone(), folder.into(), registry, secrets)

@@ -288,7 +288,7 @@ impl Engine {
         let doubted_ms = if snapshot.is_locked { u64::MAX } else { self.clock.doubted_ms(now_ms()) };
         let max_bytes =
             if snapshot.is_locked { u64::MAX } else { output.max_store_mb.saturating_mul(1 << 20) };
-        Retention { ttl_seconds: output.result_ttl, max_bytes, doubted_ms }
+        Retention { ttl_seconds: snapshot.result_ttl(), max_bytes, doubted_ms }
     }
 
     pub fn needs_of(&self, client: &Client, pack: &Pack) -> Vec<Need> {

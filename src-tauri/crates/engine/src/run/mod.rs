@@ -22,6 +22,7 @@ pub mod snippets;
 mod source;
 #[cfg(test)]
 pub mod testing;
+mod variables;
 mod view;
 
 pub use back_channel::{BackChannel, ServerCall, Signal};
@@ -31,4 +32,5 @@ pub use membership::Membership;
 pub use setting::Setting;
 pub use snapshot::{Readiness, Snapshot};
 pub use source::{Gate, Invocation, Pack, Provenance, Registry, ToolSource};
+pub use variables::VariablesOf;
 pub use view::instructions_of;

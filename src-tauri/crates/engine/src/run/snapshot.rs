@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use pegboard_api::{Diagnostic, Guidance, Result, ServerState};
-use pegboard_config::{Config, Loaded, OnToolChange};
+use pegboard_config::packs::models::Ctx;
+use pegboard_config::{Config, Loaded, OnToolChange, PackSettings};
 use pegboard_sandbox::Setup;
 use pegboard_secrets::SecretScope;
 use pegboard_tools::{Policy, Tool};
@@ -47,6 +48,8 @@ pub struct Snapshot {
     pub shared_env: BTreeMap<String, String>,
     /// `tools.file.allowed_dirs`, filled in.
     pub allowed_dirs: Result<Vec<String>>,
+    /// Those of `ot_context`, which may stand under its short name too.
+    pub ctx_settings: Result<PackSettings>,
     /// Its secrets, which are masked for as long as it is in force or a run holds it.
     pub secrets: SecretScope,
 }
@@ -75,6 +78,7 @@ impl Snapshot {
             python: None,
             shared_env: BTreeMap::new(),
             allowed_dirs: Ok(Vec::new()),
+            ctx_settings: Ok(PackSettings::default()),
         }
     }
 
@@ -90,6 +94,17 @@ impl Snapshot {
     /// The user's switch.
     pub fn is_enabled(&self, pack: &Pack) -> bool {
         pack.source.is_enabled(self.config())
+    }
+
+    /// The seconds for which a stored result lasts, or 0 for no limit.
+    pub fn result_ttl(&self) -> u64 {
+        let of_ctx = self.ctx_settings.as_ref().ok().and_then(|settings| settings.own::<Ctx>().ok()?.ttl);
+        match of_ctx {
+            // Until every pack is known, `tools.ctx` may be that of a user's own pack.
+            Some(_) if self.readiness != Readiness::Complete => 0,
+            Some(ttl) => ttl,
+            None => self.config().output.result_ttl,
+        }
     }
 
     pub fn blocks_changed_tools(&self) -> bool {

@@ -15,6 +15,7 @@ mod service;
 use std::any::Any;
 use std::sync::Arc;
 
+pub use built_in::ctx_settings;
 pub use confining::{Explainer, move_home};
 pub use launcher::Launcher;
 use pegboard_api::{Error, Result};

@@ -4,7 +4,7 @@ mod browse;
 mod change;
 mod edit;
 mod read;
-mod sections;
+pub(crate) mod sections;
 
 use encoding_rs::Encoding;
 use pegboard_api::{Error, Result};

@@ -36,15 +36,15 @@ arguments! {
 #[derive(Serialize)]
 pub struct Section {
     number: usize,
-    level: usize,
-    title: String,
-    start: usize,
+    pub level: usize,
+    pub title: String,
+    pub start: usize,
     /// Subsections included.
-    end: usize,
+    pub end: usize,
 }
 
 /// `#` headings outside code fences.
-fn sections(lines: &[&str]) -> Vec<Section> {
+pub fn sections(lines: &[&str]) -> Vec<Section> {
     let (mut all, mut open, mut fence) = (Vec::<Section>::new(), Vec::<usize>::new(), None);
     let front_matter = lines
         .iter()

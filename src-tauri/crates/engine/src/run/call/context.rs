@@ -90,6 +90,17 @@ impl<'a> CallContext<'a> {
         inner_rules::judge_as_file_tool(self.attempt()?, tool, arguments, name, path).await
     }
 
+    /// For a call that does what `other` does with `other_arguments`.
+    pub async fn judge_as_tool(
+        &self,
+        tool: &Tool,
+        arguments: &Map<String, Value>,
+        other: &Tool,
+        other_arguments: &Map<String, Value>,
+    ) -> Result<()> {
+        inner_rules::judge_as_tool(self.attempt()?, tool, arguments, other, other_arguments).await
+    }
+
     /// For a call that changes something, of a tool that is listed as reading.
     pub async fn judge_as_change(
         &self,

@@ -24,10 +24,23 @@ pub async fn judge_as_file_tool(
     if name == "write" {
         refuse_if_read_only(attempt, tool)?;
     }
-    let in_words = |reason: &str| format!("it does what file.{name} does, and for that tool {reason}");
+    let file_arguments = Map::from_iter([("path".into(), path.into())]);
+    judge_as_tool(attempt, tool, arguments, &file_tool, &file_arguments).await
+}
+
+/// Applies the rules that deny or ask about `other` to a call of `tool`, which does the same work.
+pub async fn judge_as_tool(
+    attempt: &Attempt<'_>,
+    tool: &Tool,
+    arguments: &Map<String, Value>,
+    other: &Tool,
+    other_arguments: &Map<String, Value>,
+) -> Result<()> {
+    let current = attempt.run.engine().snapshot();
+    let in_words = |reason: &str| format!("it does what {} does, and for that tool {reason}", other.name);
     let check_denials = || {
         for snapshot in [attempt.snapshot, &attempt.run.engine().snapshot()] {
-            if let Some(reason) = attempt.run.gate(snapshot).denial(&file_tool) {
+            if let Some(reason) = attempt.run.gate(snapshot).denial(other) {
                 return Err(attempt.verdict.deny(forbidden(&tool.name, &in_words(&reason))));
             }
         }
@@ -35,9 +48,8 @@ pub async fn judge_as_file_tool(
     };
     check_denials()?;
     let client = attempt.run.client();
-    let file_arguments = Map::from_iter([("path".into(), path.into())]);
-    let facts = CallFacts { arguments: &file_arguments, client: &client.name(), token: client.token_name() };
-    if let Consent::ToAsk { reason } = current.policy().consent_for(&file_tool, facts) {
+    let facts = CallFacts { arguments: other_arguments, client: &client.name(), token: client.token_name() };
+    if let Consent::ToAsk { reason } = current.policy().consent_for(other, facts) {
         ask_once(attempt, tool, arguments, in_words(&reason)).await?;
         check_denials()?;
     }

@@ -6,6 +6,8 @@ mod preview;
 mod results;
 mod unfolding;
 
+pub use format::indent;
+
 use super::Run;
 use crate::state::{Answer, PREVIEW_BYTES, Results};
 use pegboard_api::text::{clip, clip_start};
@@ -164,8 +166,14 @@ fn store(
     })
 }
 
-/// Blocks.
-fn save(run: &Run, command: &str, text: &str, is_json: bool, unfolds: Option<&str>) -> Result<StoredResult> {
+/// Stores `text`, whose secrets are masked already, as this client's own. Blocks.
+pub fn save(
+    run: &Run,
+    command: &str,
+    text: &str,
+    is_json: bool,
+    unfolds: Option<&str>,
+) -> Result<StoredResult> {
     let is_external = run.ledger().is_external;
     let profile = run.client().profile(run.snapshot().config());
     let result = pegboard_store::NewResult {
@@ -178,6 +186,9 @@ fn save(run: &Run, command: &str, text: &str, is_json: bool, unfolds: Option<&st
         unfolds,
     };
     let stored = run.engine().store()?.save_result(result, run.engine().retention(), now_ms())?;
+    if unfolds.is_none() {
+        run.client().belongings().handles.lock().note(&stored.handle).is_own = true;
+    }
     run.engine().announce(pegboard_api::EngineEvent::ResultsChanged);
     Ok(stored)
 }

@@ -1,33 +1,15 @@
 //! The providers as this engine's config, environment and secrets set them up.
 
-use crate::run::Engine;
+use crate::run::VariablesOf;
 use crate::state::Client;
 use pegboard_api::{ChatProvider, Error, NewProvider, Result};
-use pegboard_chat::{BUILT_IN, ModelFacts, Provider, VariableSource};
+use pegboard_chat::{BUILT_IN, ModelFacts, Provider};
 use pegboard_config::edit;
-use pegboard_secrets::Filled;
 use pegboard_system::program;
 use serde_json::json;
 use tokio::task::block_in_place;
 
 use super::Chats;
-
-/// The variables of the client that asks for a reply.
-struct VariablesOf<'a>(&'a Engine, &'a Client);
-
-impl VariableSource for VariablesOf<'_> {
-    fn get(&self, name: &str) -> Option<Filled> {
-        self.0.variable(self.1, name)
-    }
-
-    fn expand(&self, text: &str) -> Result<Filled, String> {
-        self.0.expand(text)
-    }
-
-    fn keep_secret(&self, secret: &str) {
-        self.0.environment().keep_secret(secret);
-    }
-}
 
 impl Chats {
     /// Waits for the login shell's variables.

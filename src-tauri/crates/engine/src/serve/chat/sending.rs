@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use pegboard_api::{
     Capability, ChatEnding, ChatMessage, ChatResult, ChatSettings, ChatTurn, EngineEvent, Error, Result,
 };
-use pegboard_chat::{Host, ModelFacts, Provider, Step, Summary, ToolSpec, Turn};
+use pegboard_chat::{Host, ModelFacts, Provider, Sender, Step, Summary, ToolSpec, Turn};
 use pegboard_config::variables::resolve_path;
 use pegboard_ipc::{Exposure, ProfileChoice, Role};
 use serde_json::{Map, Value};
@@ -208,11 +208,9 @@ impl Replier {
     }
 }
 
-impl Host for Replier {
-    fn save(&self, position: usize, step: &Step) -> Result<()> {
-        // A step's last sentence need not end in a space.
-        self.speak("\n");
-        self.writer.save(position, step)
+impl Sender for Replier {
+    fn mask(&self, value: &mut Value) {
+        self.writer.chats.engine.redactor().value(value);
     }
 
     fn streamed(&self, thoughts: &str, text: &str) {
@@ -222,6 +220,14 @@ impl Host for Replier {
 
     fn set_status(&self, status: Option<String>) {
         self.writer.set_status(status);
+    }
+}
+
+impl Host for Replier {
+    fn save(&self, position: usize, step: &Step) -> Result<()> {
+        // A step's last sentence need not end in a space.
+        self.speak("\n");
+        self.writer.save(position, step)
     }
 
     async fn call(&self, tool: &ToolSpec, arguments: Map<String, Value>) -> ChatResult {
@@ -236,10 +242,6 @@ impl Host for Replier {
             is_error: true,
             ..ChatResult::default()
         })
-    }
-
-    fn mask(&self, value: &mut Value) {
-        self.writer.chats.engine.redactor().value(value);
     }
 
     fn estimate_tokens(&self, text: &str) -> u64 {

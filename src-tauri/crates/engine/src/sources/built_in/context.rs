@@ -7,7 +7,9 @@ use futures::future::BoxFuture;
 use pegboard_api::{Error, ErrorCode, Result};
 use pegboard_config::variables::resolve_path;
 use pegboard_packs::roots::Guard;
-use pegboard_packs::{FileUse, Host};
+use pegboard_packs::stored_texts::StoredTexts;
+use pegboard_packs::timer_state::Timers;
+use pegboard_packs::{FileUse, Host, ModelRequest};
 use pegboard_store::Store;
 use pegboard_system::environment::EnvVars;
 use pegboard_system::job::Job;
@@ -17,7 +19,7 @@ use serde_json::{Map, Value};
 use tokio::process::Command;
 use tokio::task::block_in_place;
 
-use super::{jobs, reach};
+use super::{jobs, model, reach, stored_texts};
 use crate::run::Run;
 use crate::run::call::{Action, CallContext};
 use crate::sources::python;
@@ -123,6 +125,18 @@ impl Host for PackContext<'_> {
 
     fn job(&self, id: &str) -> Result<Arc<Job>> {
         self.run.client().belongings().jobs.lock().get(id)
+    }
+
+    fn ask_model<'a>(&'a self, request: ModelRequest<'a>) -> BoxFuture<'a, Result<String>> {
+        Box::pin(async move { model::ask(self.context, self.call()?, request).await })
+    }
+
+    fn stored_texts(&self) -> BoxFuture<'_, Result<Box<dyn StoredTexts + '_>>> {
+        Box::pin(async move { stored_texts::lend(self.context, self.call()?).await })
+    }
+
+    fn timers(&self) -> &parking_lot::Mutex<Timers> {
+        &self.run.client().belongings().timers
     }
 
     fn store(&self) -> Result<&Store> {

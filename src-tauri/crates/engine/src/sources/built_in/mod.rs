@@ -2,9 +2,11 @@
 
 mod context;
 mod jobs;
+mod model;
 mod reach;
 #[cfg(test)]
 mod reference;
+mod stored_texts;
 
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -17,6 +19,7 @@ use pegboard_packs::{Context, PACKS};
 use pegboard_system::program;
 use pegboard_tools::{Listing, Output, ToolList, Traits};
 use serde_json::{Map, Value};
+pub use stored_texts::ctx_settings;
 
 use super::{Launcher, configured_pack};
 use crate::run::call::CallContext;
@@ -77,7 +80,11 @@ impl ToolSource for BuiltIn {
             let known = self.pack.tools.iter().find(|known| known.definition.name == tool.definition.name);
             let function = known.ok_or_else(|| Error::not_found(&tool.name))?.function;
             let host = PackContext::new(context, Some((tool, &arguments)));
-            let lent = Context { host: &host, pack: self.pack.name, settings: self.settings.clone()? };
+            let settings = match self.pack.name {
+                "ot_context" => context.whole_run().snapshot().ctx_settings.clone()?,
+                _ => self.settings.clone()?,
+            };
+            let lent = Context { host: &host, pack: self.pack.name, settings };
             function(&lent, arguments.clone().into())
                 .await
                 .map_err(|error| mark_denial(context, host.with_real_cause(error)))

@@ -12,6 +12,8 @@ pub use answers::{Answer, BackgroundRun};
 use kept::Kept;
 pub use kept::KeptValue;
 use parking_lot::Mutex;
+use pegboard_packs::stored_texts::HandleNotes;
+use pegboard_packs::timer_state::Timers;
 use pegboard_system::job::Job;
 pub use results::{CallResult, Results};
 use slots::Slots;
@@ -22,6 +24,8 @@ pub struct Belongings {
     pub previous: Mutex<Arc<Results>>,
     pub runs: Mutex<Slots<BackgroundRun>>,
     pub jobs: Mutex<Slots<Job>>,
+    pub timers: Mutex<Timers>,
+    pub handles: Mutex<HandleNotes>,
     /// What the user allowed "for this agent", each with the rules of asking that were in force then.
     pub approved: Mutex<HashMap<String, String>>,
 }
@@ -49,6 +53,8 @@ impl Default for Belongings {
             previous: Mutex::default(),
             runs: Mutex::new(Slots::new("background run", "ot.cancel", BackgroundRun::is_running)),
             jobs: Mutex::new(Slots::new("job", "shell.stop", Job::is_running)),
+            timers: Mutex::default(),
+            handles: Mutex::default(),
             approved: Mutex::default(),
         }
     }
