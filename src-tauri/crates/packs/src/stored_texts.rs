@@ -3,12 +3,26 @@
 use indexmap::IndexMap;
 use parking_lot::MutexGuard;
 use pegboard_api::{Error, Result, ResultRow};
+use pegboard_tools::arguments;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 pub const MAX_TEXT_BYTES: u64 = 64 << 20;
 /// The oldest note makes way after this many. Its text can still be read.
 const MAX_NOTES: usize = 100_000;
+
+arguments! {
+    /// A handle, or the dict that holds one.
+    #[serde(untagged)]
+    pub enum Handle { Text(String), Holder { handle: String } }
+}
+
+impl Handle {
+    pub fn text(&self) -> &str {
+        let (Self::Text(handle) | Self::Holder { handle }) = self;
+        handle.trim()
+    }
+}
 
 /// Every method blocks.
 pub trait StoredTexts: Send + Sync {

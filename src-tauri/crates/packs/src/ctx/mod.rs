@@ -9,9 +9,9 @@ mod questions;
 
 use pegboard_api::{Error, Result};
 
-use crate::stored_texts::StoredTexts;
+use crate::stored_texts::{Handle, StoredTexts};
 use crate::tool::tools;
-use crate::{Context, Pack, arguments};
+use crate::{Context, Pack};
 
 /// Parsing and querying recurse as deep as their limits allow. Only what is used takes memory.
 const STACK_BYTES: usize = 64 << 20;
@@ -37,19 +37,6 @@ pub fn pack() -> Pack {
     let pack = Pack::new("ot_context", "Store large text, and read it in parts", tools).short("ctx");
     // The store knows of each text whether it came from outside.
     Pack { is_external: false, ..pack }
-}
-
-arguments! {
-    /// A handle, or the dict that holds one.
-    #[serde(untagged)]
-    pub enum Handle { Text(String), Holder { handle: String } }
-}
-
-impl Handle {
-    fn text(&self) -> &str {
-        let (Self::Text(handle) | Self::Holder { handle }) = self;
-        handle.trim()
-    }
 }
 
 /// Does a call's work off the async threads.
