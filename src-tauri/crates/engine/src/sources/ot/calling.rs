@@ -4,6 +4,7 @@ use crate::run::Run;
 use crate::run::call::Call;
 use futures::StreamExt;
 use pegboard_api::{Error, PageRequest, Result};
+use pegboard_packs::stored_texts::Handle;
 use pegboard_store::{StoredResult, unfolded_handle};
 use pegboard_tools::built_in::yes;
 use pegboard_tools::{Output, Texts};
@@ -56,7 +57,7 @@ arguments! {
     /// Example: `ot.load(handle='...')`
     pub struct Load {
         /// From a reply that was too large
-        handle: String,
+        handle: Handle,
     }
 
     /// Read a page of a stored result, or search it.
@@ -67,7 +68,7 @@ arguments! {
     /// Example: `ot.result(handle='...', search='error', context=2)`
     pub struct ReadResult {
         /// From a reply that was too large
-        handle: String,
+        handle: Handle,
         /// The first line, counted from 1 after the filter
         #[serde(default = "number::<1>")]
         offset: u64,
@@ -152,7 +153,7 @@ impl Load {
     pub async fn call(self, run: &Run) -> Result<Output> {
         block_in_place(|| {
             // A page of the unfolded copy has that copy's handle.
-            let stored = open(run, self.handle.trim().trim_end_matches(&unfolded_handle("")))?;
+            let stored = open(run, self.handle.text().trim_end_matches(&unfolded_handle("")))?;
             run.ledger().has_loaded = true;
             let text = stored.text()?;
             // Masking a secret that was a bare number leaves text that is no longer JSON.
@@ -165,6 +166,7 @@ impl Load {
 impl ReadResult {
     pub async fn call(self, run: &Run) -> Result<Output> {
         let Self { handle, offset, limit, search, fuzzy, tail, context } = self;
+        let handle = handle.text().to_owned();
         let mut stored = block_in_place(|| open(run, &handle))?;
         // Pages of the original join to its JSON. A search or a tail is for the lines of the texts inside it.
         if (!search.is_empty() || tail > 0)
