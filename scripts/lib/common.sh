@@ -13,6 +13,9 @@ CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$ROOT/target}
 export CARGO_TARGET_DIR
 [[ -z ${PEGBOARD_BIN_DIR:-} || $PEGBOARD_BIN_DIR == /* ]] || PEGBOARD_BIN_DIR=$PWD/$PEGBOARD_BIN_DIR
 
+# A build that copied its environment into a program would hold this, which tests/portable/builders_traces.py looks for.
+export PEGBOARD_BUILD_MARKER=only-the-builder-knows-this
+
 step() { printf '\n==> %s\n' "$*" >&2; }
 
 fail() {

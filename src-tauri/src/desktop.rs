@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use pegboard_api::*;
-use pegboard_ipc::{Paths, Role, api_client, connect};
+use pegboard_ipc::{Paths, Role, api_client, command_path, connect};
 use tauri::{AppHandle, Manager};
 use tauri_plugin_autostart::ManagerExt;
 use tauri_plugin_dialog::{DialogExt, FileDialogBuilder, FilePath, MessageDialogButtons};
@@ -47,7 +47,8 @@ impl Desktop {
     /// Asks first if agents depend on the engine that would end with the app.
     pub async fn quit(self) {
         let status = async { self.link().client().await?.status(NoParams {}).await }.await.ok();
-        let agents = status.filter(|status| status.pid == std::process::id()).map(|status| status.clients);
+        let agents =
+            status.filter(|status| self.link().is_own_engine(status.pid)).map(|status| status.clients);
         let confirm = |agents: Vec<String>| {
             let message = format!(
                 "Connected now: {}.\n\nThey will go on with a headless engine, which restarts the servers. Calls in flight will fail.",
@@ -145,6 +146,14 @@ impl DesktopHandler for Desktop {
                 Error::unavailable(format!("No browser could be opened: {error}"))
                     .hint("Copy the address into one.")
             })
+    }
+
+    async fn is_command_on_path(&self, _: NoParams) -> Result<bool> {
+        Ok(command_path::is_set_up())
+    }
+
+    async fn put_command_on_path(&self, _: NoParams) -> Result<String> {
+        block_in_place(command_path::add)
     }
 
     async fn starts_at_login(&self, _: NoParams) -> Result<bool> {

@@ -1,10 +1,12 @@
-//! The app's connection to the engine: its own if it wins the lock, else the one that runs.
+//! The app's connection to the engine: the one that runs, else one that it starts as its child.
 
+use std::process::Child;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
-use pegboard_api::{EngineEvent, EngineHost, Error, NoParams, Result, StopRequest};
-use pegboard_ipc::{ApiClient, Paths, Role, api_client, connect};
+use pegboard_api::{EngineEvent, Error, NoParams, Result, StopRequest};
+use pegboard_ipc::{ApiClient, Paths, api_client, connect_or_start_for_app, sibling_program};
 use tauri::{AppHandle, Emitter};
 use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
@@ -13,7 +15,7 @@ use tokio_util::task::TaskTracker;
 const RETRY_PAUSE: Duration = Duration::from_millis(50);
 const FAILURE_PAUSE: Duration = Duration::from_secs(3);
 /// Longer than our own engine takes to finish its runs and stop.
-const ENGINE_PATIENCE: Duration = Duration::from_secs(40);
+const ENGINE_TIMEOUT: Duration = Duration::from_secs(40);
 
 pub struct Link {
     /// The config that the window shows.
@@ -24,6 +26,7 @@ pub struct Link {
     pub changed: Notify,
     closing: CancellationToken,
     own_engine: TaskTracker,
+    own_pid: AtomicU32,
 }
 
 impl Link {
@@ -34,6 +37,7 @@ impl Link {
             changed: Notify::new(),
             closing: CancellationToken::new(),
             own_engine: TaskTracker::new(),
+            own_pid: AtomicU32::new(0),
         }
     }
 
@@ -51,7 +55,7 @@ impl Link {
 
     pub async fn client(&self) -> Result<ApiClient> {
         let mut clients = self.client.subscribe();
-        let connected = tokio::time::timeout(ENGINE_PATIENCE, clients.wait_for(Option::is_some)).await;
+        let connected = tokio::time::timeout(ENGINE_TIMEOUT, clients.wait_for(Option::is_some)).await;
         let client = connected.ok().and_then(|client| client.ok()?.clone());
         client.unwrap_or_else(|| {
             Err(Error::unavailable("Pegboard's engine does not answer").hint("Run `pegboard doctor`."))
@@ -87,22 +91,12 @@ impl Link {
         let mut wanted = self.paths.subscribe();
         let paths = &wanted.borrow_and_update().clone();
         let leaving = CancellationToken::new();
-        let hosted = pegboard_engine::host(paths.clone(), EngineHost::App).await?;
-        let is_ours = hosted.is_some();
-        if let Some(hosted) = hosted {
-            let (stopper, closing, leaving) = (hosted.stopper(), self.closing.clone(), leaving.clone());
-            self.own_engine.spawn(hosted.serve(false));
-            // Each ends the other: `pegboard stop` quits the app, and quitting stops the engine.
-            tokio::spawn(async move {
-                stopper.run_until_cancelled(closing.cancelled()).await;
-                stopper.cancel();
-                if !leaving.is_cancelled() {
-                    closing.cancel();
-                }
-            });
-        }
-        let Some(connection) = connect(paths, Role::Window).await? else { return Ok(()) };
+        let (connection, started) = connect_or_start_for_app(paths, &sibling_program("pegboard")).await?;
         let (client, mut events) = api_client(connection);
+        let Ok(status) = client.status(NoParams {}).await else { return Ok(()) };
+        if let Some(engine) = started {
+            self.keep(engine, status.pid, leaving.clone());
+        }
         self.client.send_replace(Some(Ok(client.clone())));
         let mut next = Some(EngineEvent::Resync);
         while let Some(event) = next {
@@ -136,13 +130,43 @@ impl Link {
                 }
             };
         }
-        // A process hosts one engine at a time. Agents of this one go on with a headless engine.
-        if is_ours && leaving.is_cancelled() {
+        if self.is_own_engine(status.pid) {
             self.client.send_replace(None);
-            client.stop(StopRequest { drain: true }).await.ok();
+            // Agents of the config that is being left go on with a headless engine.
+            if leaving.is_cancelled() {
+                client.stop(StopRequest { drain: true }).await.ok();
+            }
+            // How it ends decides whether the app goes on.
             self.own_engine.close();
-            self.own_engine.wait().await;
+            tokio::time::timeout(ENGINE_TIMEOUT, self.own_engine.wait()).await.ok();
         }
         Ok(())
+    }
+
+    pub fn is_own_engine(&self, pid: u32) -> bool {
+        self.own_pid.load(Relaxed) == pid
+    }
+
+    /// Each ends the other: quitting stops the engine, and `pegboard stop` quits the app. A crashed engine is replaced.
+    fn keep(&self, mut engine: Child, pid_of_running: u32, leaving: CancellationToken) {
+        // Another engine may have started in the same instant, and then ours exits at once.
+        let has_won = engine.id() == pid_of_running;
+        self.own_pid.store(engine.id(), Relaxed);
+        let stdin = engine.stdin.take();
+        let closing = self.closing.clone();
+        self.own_engine.spawn(async move {
+            let mut exit = tokio::task::spawn_blocking(move || engine.wait());
+            match closing.run_until_cancelled(&mut exit).await {
+                Some(Ok(Ok(status))) if status.success() && has_won && !leaving.is_cancelled() => {
+                    closing.cancel()
+                }
+                Some(_) => {}
+                None => {
+                    drop(stdin);
+                    // The app ends next, whatever the engine's exit code.
+                    exit.await.ok();
+                }
+            }
+        });
     }
 }

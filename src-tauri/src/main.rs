@@ -84,7 +84,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .on_window_event(desktop::hide_on_close)
         .setup(move |app| {
             let link = app.state::<Arc<Link>>().inner().clone();
-            tray::start(app.handle(), link.clone())?;
+            if window::can_make_tray_icon() {
+                tray::start(app.handle(), link.clone())?;
+            }
             tauri::async_runtime::spawn(link.maintain(app.handle().clone()));
             if !arguments.hidden || !window::desktop_has_tray() {
                 window::show(app.handle());

@@ -25,7 +25,21 @@ pub fn desktop_has_tray() -> bool {
         Ok(zbus::blocking::fdo::DBusProxy::new(&bus)?
             .name_has_owner("org.kde.StatusNotifierWatcher".try_into()?)?)
     };
-    ask().unwrap_or(false)
+    can_make_tray_icon() && ask().unwrap_or(false)
+}
+
+/// The tray's library is loaded by these names when the icon is made, which panics if there is none.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+pub fn can_make_tray_icon() -> bool {
+    // SAFETY: the tray loads the same library, which stays loaded since GTK's types cannot be registered twice.
+    let load = |name: &&str| unsafe { libloading::Library::new(*name) }.map(std::mem::forget).is_ok();
+    ["libayatana-appindicator3.so.1", "libappindicator3.so.1"].iter().any(load)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn can_make_tray_icon() -> bool {
+    true
 }
 
 #[cfg(not(target_os = "linux"))]

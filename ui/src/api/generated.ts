@@ -1415,6 +1415,8 @@ export interface DesktopCommands {
   choose_bundle: { params: NoParams; result: string | null };
   choose_file: { params: NoParams; result: string | null };
   open_link: { params: Link; result: null };
+  is_command_on_path: { params: NoParams; result: boolean };
+  put_command_on_path: { params: NoParams; result: string };
   starts_at_login: { params: NoParams; result: boolean };
   set_start_at_login: { params: Switch; result: null };
 }

@@ -265,6 +265,10 @@ commands! {
     choose_file(NoParams) -> Option<String>;
     /// In the user's browser.
     open_link(Link) -> ();
+    /// Whether a terminal finds the `pegboard` command.
+    is_command_on_path(NoParams) -> bool;
+    /// Returns what was done, in words.
+    put_command_on_path(NoParams) -> String;
     starts_at_login(NoParams) -> bool;
     set_start_at_login(Switch) -> ();
 }

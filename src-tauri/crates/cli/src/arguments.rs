@@ -187,6 +187,9 @@ pub enum Command {
         /// Exit when idle, and quietly if an engine already runs
         #[arg(long, hide = true)]
         on_demand: bool,
+        /// Exit when stdin closes, and quietly if an engine already runs
+        #[arg(long, hide = true, conflicts_with = "on_demand")]
+        for_app: bool,
         /// Also serve MCP and the API over HTTP, such as on 127.0.0.1:8931
         #[arg(long, value_name = "ADDR")]
         http: Option<String>,
@@ -217,6 +220,9 @@ pub enum Command {
     /// Manage the bearer tokens of HTTP clients
     #[command(subcommand)]
     Token(TokenCommand),
+    /// Put this `pegboard` on your PATH, or take it off
+    #[command(subcommand)]
+    Path(PathCommand),
     /// Show calls, errors and savings
     Stats {
         #[arg(long, default_value = "all", ignore_case = true, value_parser = ["all", "day", "week", "month"])]
@@ -482,6 +488,14 @@ pub struct ResultOptions {
 pub enum InitCommand {
     /// Check the config and secrets files without starting anything
     Validate,
+}
+
+#[derive(Subcommand)]
+pub enum PathCommand {
+    /// Link it into a folder that shells search; on Windows, add its folder to your PATH
+    Add,
+    /// Undo `add`
+    Remove,
 }
 
 #[derive(Subcommand)]

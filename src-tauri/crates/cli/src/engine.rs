@@ -61,13 +61,31 @@ pub async fn serve(paths: Paths, on_demand: bool, http: Option<String>) -> Resul
     if !on_demand {
         complain(format!("Serving {config}. Stop with Ctrl+C or `pegboard stop`."));
     }
+    stop_on_signal(&hosted);
+    hosted.serve(on_demand).await;
+    Ok(())
+}
+
+/// The app holds our stdin open for as long as it lives, however it ends.
+pub async fn serve_for_app(paths: Paths) -> Result<()> {
+    let Some(hosted) = pegboard_engine::host(paths, EngineHost::App).await? else { return Ok(()) };
+    let stopper = hosted.stopper();
+    std::thread::spawn(move || {
+        // A failed read means that the app has gone, as the end of the stream does.
+        std::io::copy(&mut std::io::stdin(), &mut std::io::sink()).ok();
+        stopper.cancel();
+    });
+    stop_on_signal(&hosted);
+    hosted.serve(false).await;
+    Ok(())
+}
+
+fn stop_on_signal(hosted: &pegboard_engine::Hosted) {
     let stopper = hosted.stopper();
     tokio::spawn(async move {
         pegboard_ipc::platform::asked_to_end().await;
         stopper.cancel();
     });
-    hosted.serve(on_demand).await;
-    Ok(())
 }
 
 pub async fn stop(paths: &Paths) -> Result<()> {

@@ -20,7 +20,9 @@ mod workers;
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use arguments::{CatalogCommand, Cli, Command, InitCommand, Mode, ModelCommand, WorkflowCommand};
+use arguments::{
+    CatalogCommand, Cli, Command, InitCommand, Mode, ModelCommand, PathCommand, WorkflowCommand,
+};
 use catalog::Inspection;
 use clap::{CommandFactory, Parser};
 use pegboard_api::{Error, Result};
@@ -88,7 +90,10 @@ async fn dispatch(Cli { config, secrets, format, profile, mode, showing, command
         Some(Command::Secret(command)) => credentials::secret(&paths, command, format).await?,
         Some(Command::Token(command)) => credentials::token(&paths, command, profile, format).await?,
         Some(Command::Run { code }) => return run::run(&paths, code, format).await,
-        Some(Command::Serve { on_demand, http }) => engine::serve(paths, on_demand, http).await?,
+        Some(Command::Serve { for_app: true, .. }) => engine::serve_for_app(paths).await?,
+        Some(Command::Serve { on_demand, http, .. }) => engine::serve(paths, on_demand, http).await?,
+        Some(Command::Path(PathCommand::Add)) => output::say(pegboard_ipc::command_path::add()?)?,
+        Some(Command::Path(PathCommand::Remove)) => pegboard_ipc::command_path::remove()?,
         Some(Command::Call { dry_run, words }) => catalog::call(&paths, words, dry_run, format).await?,
         Some(Command::Catalog(CatalogCommand::List(own))) => {
             catalog::inspect(&paths, Inspection::Catalog, own.embedded, format).await?

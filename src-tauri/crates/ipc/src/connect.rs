@@ -6,8 +6,6 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use interprocess::local_socket::tokio::Stream;
-use interprocess::local_socket::traits::tokio::Stream as _;
 use pegboard_api::{EngineHost, Error, Result, StopRequest, VERSION};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
@@ -23,9 +21,13 @@ fn silent(paths: &Paths) -> Error {
 
 /// `None` when no engine is listening.
 pub async fn connect(paths: &Paths, role: Role) -> Result<Option<Connection>> {
-    let name = platform::socket_name(&paths.data).map_err(|error| Error::unavailable(error.to_string()))?;
+    let opened =
+        tokio::time::timeout(TIMEOUT, platform::connect(&paths.data)).await.map_err(|_| silent(paths))?;
+    let Some(stream) = opened.map_err(|error| Error::unavailable(error.to_string()))? else {
+        return Ok(None);
+    };
     let greet = async {
-        let (reader, mut writer) = tokio::io::split(Stream::connect(name).await?);
+        let (reader, mut writer) = tokio::io::split(stream);
         writer.write_all(&to_line(&Hello::new(role, paths))?).await?;
         let (mut reader, mut line) = (BufReader::new(reader), String::new());
         reader.read_line(&mut line).await?;
@@ -39,6 +41,25 @@ pub async fn connect(paths: &Paths, role: Role) -> Result<Option<Connection>> {
 
 /// Starts `program serve` if no engine runs, and replaces a headless engine that is older than we are.
 pub async fn connect_or_start(paths: &Paths, role: Role, program: &Path) -> Result<Connection> {
+    let (connection, started) = reach(paths, role, program, EngineHost::Headless).await?;
+    if let Some(mut engine) = started {
+        // Reaped when it exits, so that it does not linger as a zombie.
+        std::thread::spawn(move || engine.wait());
+    }
+    Ok(connection)
+}
+
+/// The same for the app. An engine that this starts ends when its stdin closes, and so with the app.
+pub async fn connect_or_start_for_app(paths: &Paths, program: &Path) -> Result<(Connection, Option<Child>)> {
+    reach(paths, Role::Window, program, EngineHost::App).await
+}
+
+async fn reach(
+    paths: &Paths,
+    role: Role,
+    program: &Path,
+    host: EngineHost,
+) -> Result<(Connection, Option<Child>)> {
     let mut deadline = Instant::now() + TIMEOUT;
     let mut started: Option<Child> = None;
     let mut may_replace = true;
@@ -57,18 +78,14 @@ pub async fn connect_or_start(paths: &Paths, role: Role, program: &Path) -> Resu
                 }
                 deadline = Instant::now() + TIMEOUT;
             }
-            Some(connection) => {
-                // Reaped when it exits, so that it does not linger as a zombie.
-                started.map(|mut engine| std::thread::spawn(move || engine.wait()));
-                return Ok(connection);
-            }
+            Some(connection) => return Ok((connection, started)),
             None if Instant::now() > deadline => return Err(silent(paths)),
             None => {
                 match started.as_mut().map(Child::try_wait) {
                     Some(Ok(None)) => {}
                     Some(Ok(Some(status))) if !status.success() => return Err(start_failure(started)),
                     // A clean exit means that it lost the election, and the winner may have gone since.
-                    _ if !engine_is_running(paths) => started = Some(start(paths, program)?),
+                    _ if !engine_is_running(paths) => started = Some(start(paths, program, host)?),
                     _ => {}
                 }
                 tokio::time::sleep(RETRY_PAUSE).await;
@@ -77,17 +94,19 @@ pub async fn connect_or_start(paths: &Paths, role: Role, program: &Path) -> Resu
     }
 }
 
-fn start(paths: &Paths, program: &Path) -> Result<Child> {
+fn start(paths: &Paths, program: &Path, host: EngineHost) -> Result<Child> {
     paths.create_data_folder()?;
     let mut command = Command::new(program);
-    command.args(["serve", "--on-demand", "--config"]).arg(&paths.config);
+    let (flag, stdin) = match host {
+        EngineHost::Headless => ("--on-demand", Stdio::null()),
+        EngineHost::App => ("--for-app", Stdio::piped()),
+    };
+    command.args(["serve", flag, "--config"]).arg(&paths.config);
     if let Some(secrets) = &paths.secrets {
         command.arg("--secrets").arg(secrets);
     }
-    command.current_dir(&paths.data).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
-    platform::detach(&mut command);
-    command
-        .spawn()
+    command.current_dir(&paths.data).stdin(stdin).stdout(Stdio::null()).stderr(Stdio::piped());
+    platform::spawn_detached(&mut command)
         .map_err(|error| Error::unavailable(format!("{} cannot be started: {error}", program.display())))
 }
 

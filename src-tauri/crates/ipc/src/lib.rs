@@ -3,6 +3,7 @@
 //! A connection is lines of JSON over a local socket: a [`Hello`], a [`Welcome`], then MCP or API messages.
 
 mod client;
+pub mod command_path;
 mod connect;
 mod identity;
 mod known;
@@ -14,9 +15,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 pub use client::{ApiClient, ApiConnection, Connection, api_client};
-pub use connect::{connect, connect_or_start, engine_is_running, wait_for_exit};
+pub use connect::{connect, connect_or_start, connect_or_start_for_app, engine_is_running, wait_for_exit};
 pub use paths::{Paths, sibling_program};
-use pegboard_api::{EngineEvent, EngineHost, Error, Result};
+use pegboard_api::{EngineEvent, EngineHost, Error, Os, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub use write_lock::WriteLock;
@@ -111,7 +112,9 @@ impl Hello {
 /// This process's variables, less any that are not Unicode.
 pub fn own_environment() -> BTreeMap<String, String> {
     std::env::vars_os()
-        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
+        .filter_map(|(name, value)| {
+            Some((Os::CURRENT.variable_name(name.to_str()?), value.into_string().ok()?))
+        })
         .collect()
 }
 

@@ -2,6 +2,7 @@
 
 mod discovery;
 mod keychain;
+mod long_entries;
 mod redactor;
 mod spellings;
 #[cfg(test)]

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
+use pegboard_api::Os;
 use pegboard_config::variables::expand;
 use pegboard_config::{Config, Secrets};
 use pegboard_system::environment::{EnvVars, PROJECT_VARIABLE, layered};
@@ -168,7 +169,8 @@ impl Variables {
     }
 
     fn of_user(&self, name: &str) -> Option<&String> {
-        self.own.get(name).or_else(|| self.login.as_ref()?.get(name))
+        let name = Os::CURRENT.variable_name(name);
+        self.own.get(&name).or_else(|| self.login.as_ref()?.get(&name))
     }
 
     /// The variables and secrets on which a client disagrees with us, of those that matter.
@@ -282,10 +284,11 @@ impl Variables {
         }
         let is_configured =
             self.secrets.contains_key(name) || config.is_some_and(|config| config.env.contains_key(name));
+        let in_environment = Os::CURRENT.variable_name(name);
         if !is_configured {
-            self.used.insert(name.into());
+            self.used.insert(in_environment.clone());
         }
-        let of_any_client = self.from_clients.get(name).filter(|_| !is_configured).cloned();
+        let of_any_client = self.from_clients.get(&in_environment).filter(|_| !is_configured).cloned();
         let found = self.find(name, config, of_any_client, scope);
         if found.is_none() && !is_configured && self.stored_names.iter().any(|stored| stored == name) {
             return self.stored(name, scope);
@@ -309,7 +312,7 @@ impl Variables {
         client: &EnvVars,
         scope: &SecretScope,
     ) -> Option<Filled> {
-        self.find(name, Some(config), client.get(name).cloned(), scope)
+        self.find(name, Some(config), client.get(&Os::CURRENT.variable_name(name)).cloned(), scope)
     }
 
     fn find(

@@ -10,6 +10,8 @@ use pegboard_config::clients::secret_references;
 use pegboard_config::edit::write_private;
 use pegboard_ipc::{Paths, WriteLock};
 
+use crate::long_entries::{self, Entries};
+
 const SERVICE: &str = "pegboard";
 const MAX_SECRET_BYTES: usize = 64 << 10;
 
@@ -18,6 +20,26 @@ type Index = BTreeMap<String, Option<String>>;
 
 #[derive(Clone, Default)]
 pub struct Vault(PathBuf);
+
+struct SystemKeychain;
+
+impl Entries for SystemKeychain {
+    fn has_length_limit(&self) -> bool {
+        cfg!(windows)
+    }
+
+    fn get(&self, name: &str) -> keyring::Result<String> {
+        keychain(name)?.get_password()
+    }
+
+    fn set(&self, name: &str, value: &str) -> keyring::Result<()> {
+        keychain(name)?.set_password(value)
+    }
+
+    fn delete(&self, name: &str) -> keyring::Result<()> {
+        keychain(name)?.delete_credential()
+    }
+}
 
 fn keychain(name: &str) -> keyring::Result<keyring::Entry> {
     if std::env::var("PEGBOARD_KEYCHAIN").is_ok_and(|switch| switch.eq_ignore_ascii_case("off")) {
@@ -89,7 +111,7 @@ impl Vault {
         match self.index().ok().and_then(|mut index| index.remove(name)) {
             Some(Some(value)) => Some(value),
             None if !is_users(name) => None,
-            _ => keychain(name).and_then(|entry| entry.get_password()).ok(),
+            _ => long_entries::get(&SystemKeychain, name).ok(),
         }
     }
 
@@ -103,12 +125,12 @@ impl Vault {
         let mut index = self.index()?;
         match value {
             Some(value) => {
-                let is_in_keychain = keychain(name).and_then(|entry| entry.set_password(value)).is_ok();
+                let is_in_keychain = long_entries::set(&SystemKeychain, name, value).is_ok();
                 index.insert(name.into(), (!is_in_keychain).then(|| value.into()));
             }
             None => {
                 let was_in_keychain = index.remove(name) == Some(None);
-                match keychain(name).and_then(|entry| entry.delete_credential()) {
+                match long_entries::delete(&SystemKeychain, name) {
                     Err(error) if was_in_keychain && !matches!(error, keyring::Error::NoEntry) => {
                         let message = format!("The keychain did not delete {name}: {error}");
                         return Err(Error::new(ErrorCode::Storage, message).hint("Unlock it, and try again."));

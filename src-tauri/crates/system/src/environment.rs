@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use pegboard_api::Os;
+
 pub type EnvVars = BTreeMap<String, String>;
 
 /// Stands for the client's folder in a program's command, arguments, variables and cwd.
@@ -41,9 +43,13 @@ pub fn without_clients_own(variables: EnvVars) -> EnvVars {
     for_engine.into_iter().chain(essentials(variables)).collect()
 }
 
-/// Windows spells it `Path`.
+/// Sets variables that a user has written down, in place of those that `os` takes for the same.
+pub fn overlay(os: Os, variables: &mut EnvVars, stated: impl IntoIterator<Item = (String, String)>) {
+    variables.extend(stated.into_iter().map(|(name, value)| (os.variable_name(&name), value)));
+}
+
 pub fn search_path(variables: &EnvVars) -> &str {
-    variables.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map_or("", |(_, path)| path)
+    variables.get("PATH").map_or("", String::as_str)
 }
 
 /// `own` over `login`, except that PATH holds the folders of both.
@@ -97,6 +103,17 @@ mod tests {
         ] {
             let merged = layered(&variables([("PATH", own)]), variables([("PATH", login)]));
             assert_eq!(merged["PATH"], expected);
+        }
+    }
+
+    #[test]
+    fn only_windows_ignores_the_case_of_a_name() {
+        for (os, expected) in [(Os::Linux, "/own"), (Os::MacOs, "/own"), (Os::Windows, "/server")] {
+            let mut merged = EnvVars::new();
+            overlay(os, &mut merged, variables([("PATH", "/own")]));
+            overlay(os, &mut merged, variables([("Path", "/server")]));
+            assert_eq!(search_path(&merged), expected, "{os:?}");
+            assert_eq!(merged.len(), if os == Os::Windows { 1 } else { 2 });
         }
     }
 

@@ -102,8 +102,9 @@ impl Child {
         take().ok_or_else(|| io::Error::other("the child has no pipes"))
     }
 
+    /// For the child alone. On Windows its job's own `wait` would also wait for any daemon that it left.
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {
-        self.inner.wait().await
+        if cfg!(windows) { self.inner.inner_mut().wait().await } else { self.inner.wait().await }
     }
 
     /// Ends the child alone, and leaves what it started.

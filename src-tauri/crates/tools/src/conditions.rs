@@ -3,6 +3,7 @@
 //! Doubt goes one way. A rule that allows must clearly cover a call, and a rule that asks covers any call that it may mean.
 
 use glob::{MatchOptions, Pattern};
+use pegboard_api::Os;
 use serde_json::{Map, Value};
 
 use crate::Tool;
@@ -10,8 +11,6 @@ use crate::Tool;
 const CLIENT: &str = "@client";
 /// Arguments that a shell may read.
 const COMMAND_ARGUMENTS: [&str; 2] = ["command", "cmd"];
-/// What chains, substitutes, expands or redirects in `sh` or `cmd`, also between quotes.
-const SHELL_OPERATORS: &str = if cfg!(windows) { ";&|<>`$()%^!" } else { ";&|<>`$()" };
 const MAX_OFFERED_RULE_BYTES: usize = 300;
 
 /// What conditions are tested against.
@@ -138,7 +137,7 @@ pub fn rule_for_call(tool: &Tool, arguments: &Map<String, Value>) -> Option<Stri
     let mut conditions = Vec::new();
     for (name, value) in named {
         let text = text_of(value);
-        if value.is_array() || value.is_object() || (is_command(name) && is_compound(&text)) {
+        if value.is_array() || value.is_object() || (is_command(name) && is_compound(Os::CURRENT, &text)) {
             return None;
         }
         conditions.push(format!("{name}={}", Value::from(Pattern::escape(&text))));
@@ -177,15 +176,16 @@ fn is_command(argument: &str) -> bool {
     COMMAND_ARGUMENTS.contains(&argument)
 }
 
-fn is_compound(command: &str) -> bool {
-    command
-        .contains(|letter: char| SHELL_OPERATORS.contains(letter) || (letter.is_control() && letter != '\t'))
+/// Whether it chains, substitutes, expands or redirects in `sh` or `cmd`, also between quotes.
+fn is_compound(os: Os, command: &str) -> bool {
+    let operators = if os == Os::Windows { ";&|<>`$()%^!" } else { ";&|<>`$()" };
+    command.contains(|letter: char| operators.contains(letter) || (letter.is_control() && letter != '\t'))
 }
 
 /// Whether a wildcard could hide a second command, or a way out of a folder.
 fn can_stretch(argument: &str, text: &str) -> bool {
     let climbs = text.split(['/', '\\', ' ', '"', '\'', '=']).any(|step| step == "..");
-    climbs || (is_command(argument) && is_compound(text))
+    climbs || (is_command(argument) && is_compound(Os::CURRENT, text))
 }
 
 fn surely_matches(argument: &str, glob: &str, text: &str) -> bool {
@@ -326,5 +326,13 @@ mod tests {
             let expected = ["path", CLIENT].map(|name| Condition { name, glob: glob.clone() });
             assert_eq!(Rule::read(&rule).parse().unwrap(), expected, "{rule}");
         }
+    }
+}
+
+#[test]
+fn cmd_expands_more_than_sh() {
+    for os in [Os::Linux, Os::MacOs, Os::Windows] {
+        assert!(is_compound(os, "echo a & del b") && !is_compound(os, "echo 'a b'"));
+        assert_eq!(is_compound(os, "echo %PATH%"), os == Os::Windows);
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use pegboard_api::Os;
 use pegboard_confine::{Confined, Confinement, HostRule, Process};
 use pegboard_system::certificates::Certificate;
 use pegboard_system::environment::{self, EnvVars, PROJECT_VARIABLE};
@@ -114,10 +115,10 @@ impl Program {
         let inherited = if self.inherit_env { inherited } else { environment::essentials(inherited) };
         let mut stated = EnvVars::new();
         if let Some(file) = &self.env_file {
-            stated = env_file::read(file)?;
+            environment::overlay(Os::CURRENT, &mut stated, env_file::read(file)?);
             owner.keep_secrets_in(&stated);
         }
-        stated.extend(self.env.clone());
+        environment::overlay(Os::CURRENT, &mut stated, self.env.clone());
         let variables = EnvVars::from_iter(inherited.clone().into_iter().chain(stated.clone()));
         let path = environment::search_path(&variables);
         let executable = which::which_in(name, Some(path), cwd).map_err(|_| match name.split_once(' ') {

@@ -8,6 +8,7 @@ import { theme } from "../../lib/theme";
 import { ClientSettings } from "../clients/ClientSettings";
 import { PermissionSettings } from "../permissions/PermissionSettings";
 import { SecretSettings } from "../secrets/SecretSettings";
+import { CommandOnPath } from "./CommandOnPath";
 import { ConfigFiles } from "./ConfigFiles";
 import { Configs } from "./Configs";
 import { EngineFacts } from "./EngineFacts";
@@ -60,6 +61,7 @@ function General() {
             <Segments label="Theme" choices={THEMES} value={useStore(theme)} onChange={theme.set} />
           </Setting>
           {callDesktop && <StartAtLogin desktop={callDesktop} />}
+          {callDesktop && <CommandOnPath desktop={callDesktop} />}
           <Setting
             title="First start"
             text="Import servers, connect clients and run an example, step by step."

@@ -6,6 +6,8 @@ pub struct Client {
     pub name: &'static str,
     /// The first that exists is the one that `connect` edits, else the first.
     pub(super) user_files: &'static [&'static str],
+    /// In their place, where Windows has others.
+    pub(super) user_files_on_windows: Option<&'static [&'static str]>,
     pub(super) project_files: &'static [&'static str],
     /// Further files of the user's that hold its rules.
     pub(super) user_settings: &'static [&'static str],

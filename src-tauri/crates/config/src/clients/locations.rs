@@ -7,6 +7,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::RwLock;
 
+use pegboard_api::Os;
+
 use super::client::Client;
 use super::table::{CLIENTS, UNKNOWN};
 use crate::variables::expand_home;
@@ -49,6 +51,11 @@ fn matching(base: &Path, rest: &Path) -> Vec<PathBuf> {
 }
 
 impl Client {
+    /// Of those that exist, the client reads the first.
+    fn user_patterns(&self, os: Os) -> &'static [&'static str] {
+        self.user_files_on_windows.filter(|_| os == Os::Windows).unwrap_or(self.user_files)
+    }
+
     fn locate(&self, pattern: &str) -> Vec<PathBuf> {
         let moved = |(variable, start): &(&str, &str)| {
             Some((folder_in_variable(variable)?, Path::new(pattern).strip_prefix(start).ok()?))
@@ -61,7 +68,7 @@ impl Client {
             "" => Some("/".into()),
             "~" => dirs::home_dir(),
             "XDG" => xdg_config_home(),
-            "APP" if cfg!(target_os = "linux") => xdg_config_home(),
+            "APP" if Os::CURRENT == Os::Linux => xdg_config_home(),
             "APP" => dirs::config_dir(),
             "LOCAL" => dirs::data_local_dir(),
             variable => folder_in_variable(variable.trim_start_matches('$')),
@@ -71,7 +78,7 @@ impl Client {
 
     /// Whether or not they exist, as with the three below.
     pub(super) fn user_files(&self) -> Vec<PathBuf> {
-        self.user_files.iter().flat_map(|pattern| self.locate(pattern)).collect()
+        self.user_patterns(Os::CURRENT).iter().flat_map(|pattern| self.locate(pattern)).collect()
     }
 
     pub(super) fn user_settings(&self) -> Vec<PathBuf> {
@@ -103,7 +110,7 @@ impl Client {
     pub fn moved_files(&self) -> Vec<PathBuf> {
         let is_variable = |pattern: &&&str| pattern.starts_with('$');
         let is_moved = self.moved_by.iter().any(|(variable, _)| folder_in_variable(variable).is_some());
-        let patterns = self.user_files.iter().chain(self.user_settings);
+        let patterns = self.user_patterns(Os::CURRENT).iter().chain(self.user_settings);
         patterns
             .filter(|pattern| is_moved || is_variable(pattern))
             .flat_map(|pattern| self.locate(pattern))
@@ -112,7 +119,8 @@ impl Client {
 
     /// Globs for how the paths of its files end, wherever the user's folders and projects are.
     pub fn file_endings(&self) -> impl Iterator<Item = &'static str> {
-        let lists = [self.user_files, self.user_settings, self.project_files, self.project_settings];
+        let lists =
+            [self.user_patterns(Os::CURRENT), self.user_settings, self.project_files, self.project_settings];
         lists.into_iter().flatten().filter_map(|pattern| ending_of(pattern))
     }
 
@@ -123,7 +131,9 @@ impl Client {
         }
         let mut fitting = Vec::new();
         for client in &CLIENTS {
-            for (patterns, is_projects) in [(client.user_files, false), (client.project_files, true)] {
+            for (patterns, is_projects) in
+                [(client.user_patterns(Os::CURRENT), false), (client.project_files, true)]
+            {
                 let starts = patterns.iter().filter_map(|pattern| start_before(file, ending_of(pattern)?));
                 fitting.extend(starts.map(|start| (client, start, is_projects)));
             }
@@ -163,5 +173,17 @@ fn a_files_name_says_whose_it_is() {
     ] {
         let (client, found) = Client::of_file(Path::new(file));
         assert_eq!((client.id, found), (id, project.map(Path::new)), "{file}");
+    }
+}
+
+#[test]
+fn each_system_has_its_own_places() {
+    let patterns = |id: &str, os| CLIENTS.iter().find(|client| client.id == id).unwrap().user_patterns(os);
+    assert!(patterns("windsurf", Os::Windows).contains(&"APP/devin/mcp_config.json"));
+    assert!(patterns("claude-desktop", Os::Windows)[0].starts_with("LOCAL/Packages/Claude_*/"));
+    assert_eq!(patterns("goose", Os::Windows), ["APP/Block/goose/config/config.yaml"]);
+    for os in [Os::Linux, Os::MacOs] {
+        assert_eq!(patterns("goose", os), ["XDG/goose/config.yaml"]);
+        assert_eq!(patterns("zed", os)[0], "~/.config/zed/settings.json");
     }
 }

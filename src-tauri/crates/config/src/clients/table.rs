@@ -8,6 +8,7 @@ const USUAL: Client = Client {
     id: "",
     name: "",
     user_files: &[],
+    user_files_on_windows: None,
     project_files: &[],
     user_settings: &[],
     project_settings: &[],
@@ -91,8 +92,9 @@ pub static CLIENTS: [Client; 25] = [
         id: "claude-desktop",
         name: "Claude Desktop",
         user_files: &[
-            "APP/Claude/claude_desktop_config.json",
+            // Installed as an MSIX package, it reads its own copy where there is one.
             "LOCAL/Packages/Claude_*/LocalCache/Roaming/Claude/claude_desktop_config.json",
+            "APP/Claude/claude_desktop_config.json",
         ],
         workspace: Workspace::None,
         ..USUAL
@@ -162,15 +164,12 @@ pub static CLIENTS: [Client; 25] = [
     Client {
         id: "windsurf",
         name: "Windsurf",
-        user_files: if cfg!(windows) {
-            &[
-                "~/.codeium/windsurf/mcp_config.json",
-                "APP/devin/mcp_config.json",
-                "~/.config/devin/mcp_config.json",
-            ]
-        } else {
-            &["~/.codeium/windsurf/mcp_config.json", "~/.config/devin/mcp_config.json"]
-        },
+        user_files: &["~/.codeium/windsurf/mcp_config.json", "~/.config/devin/mcp_config.json"],
+        user_files_on_windows: Some(&[
+            "~/.codeium/windsurf/mcp_config.json",
+            "APP/devin/mcp_config.json",
+            "~/.config/devin/mcp_config.json",
+        ]),
         project_files: &[".devin/mcp_config.json"],
         project_settings: &[".windsurf/*"],
         variables: Variables::Editor,
@@ -181,11 +180,8 @@ pub static CLIENTS: [Client; 25] = [
     Client {
         id: "zed",
         name: "Zed",
-        user_files: if cfg!(windows) {
-            &["APP/Zed/settings.json"]
-        } else {
-            &["~/.config/zed/settings.json", "APP/zed/settings.json"]
-        },
+        user_files: &["~/.config/zed/settings.json", "APP/zed/settings.json"],
+        user_files_on_windows: Some(&["APP/Zed/settings.json"]),
         project_files: &[".zed/settings.json"],
         root_key: "context_servers",
         off_switch: NOT_ENABLED,
@@ -254,11 +250,8 @@ pub static CLIENTS: [Client; 25] = [
     Client {
         id: "goose",
         name: "Goose",
-        user_files: if cfg!(windows) {
-            &["APP/Block/goose/config/config.yaml"]
-        } else {
-            &["XDG/goose/config.yaml"]
-        },
+        user_files: &["XDG/goose/config.yaml"],
+        user_files_on_windows: Some(&["APP/Block/goose/config/config.yaml"]),
         moved_by: &[("GOOSE_PATH_ROOT/config", "XDG/goose"), ("GOOSE_PATH_ROOT", "APP/Block/goose")],
         root_key: "extensions",
         shape: Shape::Goose,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use pegboard_api::{Error, ErrorCode};
+use pegboard_api::{Error, ErrorCode, Os};
 use pegboard_config::variables::{expand_home, resolve_path};
 use pegboard_config::{Auth, AuthKind, Config, Confine, PackSettings, Scope, Server, Start, Transport};
 use pegboard_confine::{Confinement, Hosts};
@@ -143,7 +143,8 @@ impl Launcher<'_> {
     /// The config's `env`. An entry that cannot be filled fails only the servers that name it.
     pub fn shared_env(&mut self) -> BTreeMap<String, String> {
         let shared = self.config.env.iter().filter_map(|(name, text)| {
-            Some((name.clone(), expand_home(&self.variables.expand(text, None, self.secrets).ok()?.text)))
+            let filled = self.variables.expand(text, None, self.secrets).ok()?;
+            Some((Os::CURRENT.variable_name(name), expand_home(&filled.text)))
         });
         shared.collect()
     }
@@ -202,7 +203,7 @@ impl Launcher<'_> {
         }
         let mut env = self.shared_env();
         for (name, text) in &server.env {
-            env.insert(name.clone(), self.expand(text)?);
+            env.insert(Os::CURRENT.variable_name(name), self.expand(text)?);
         }
         env.values_mut().for_each(|value| *value = expand_home(value));
         self.pass_on_to_container(server, &mut env)?;
@@ -238,7 +239,7 @@ impl Launcher<'_> {
         env: &mut BTreeMap<String, String>,
     ) -> Result<(), String> {
         let mut names = container::variables_of(server);
-        names.retain(|name| !env.contains_key(*name));
+        names.retain(|name| !env.contains_key(&Os::CURRENT.variable_name(name)));
         let references = Vec::from_iter(names.iter().map(|name| format!("${{{name}}}")));
         let mut addresses = Vec::new();
         let mut credentials = Vec::from_iter(Self::secret_headers(&server.env));

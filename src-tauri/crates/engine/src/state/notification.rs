@@ -26,5 +26,24 @@ pub fn show(title: &str, message: &str) -> notify_rust::error::Result<()> {
     } else {
         clip(message, 500).into_owned()
     };
-    notify_rust::Notification::new().appname("Pegboard").summary(title).body(&body).show().map(drop)
+    as_pegboard().summary(title).body(&body).show().map(drop)
+}
+
+/// Without a sender, macOS asks the user to choose one, and Windows names PowerShell.
+fn as_pegboard() -> notify_rust::Notification {
+    let mut notification = notify_rust::Notification::new();
+    notification.appname("Pegboard");
+    #[cfg(target_os = "macos")]
+    if let Err(error) = notify_rust::set_application(pegboard_api::APP_ID) {
+        // It can be set only once, and only if the app is installed. Either way no choice is asked for.
+        tracing::debug!("the sender of notifications stays as it is: {error}");
+    }
+    #[cfg(windows)]
+    {
+        notification.app_id(pegboard_api::APP_ID);
+        if let Err(error) = pegboard_ipc::platform::register_for_notifications(pegboard_api::APP_ID) {
+            tracing::warn!("notifications may not be shown: {error}");
+        }
+    }
+    notification
 }
