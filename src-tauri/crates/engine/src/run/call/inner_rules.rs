@@ -7,7 +7,7 @@ use pegboard_tools::built_in::Effect;
 use pegboard_tools::{CallFacts, Consent, Tool, forbidden};
 use serde_json::{Map, Value};
 
-use super::{Attempt, approval};
+use super::Attempt;
 
 /// A user who restricted `file:write` meant the project's files, whichever pack writes them. So too for `file:read`.
 pub async fn judge_as_file_tool(
