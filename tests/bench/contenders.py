@@ -5,7 +5,7 @@ import json
 import re
 import subprocess
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import psutil
 
@@ -43,12 +43,12 @@ def _command(home: Home, name: str, servers: Json) -> list[object]:
 
 
 class Contender:
-    def __init__(self, home: Home, name: str, servers: Json = ECHO) -> None:
+    def __init__(self, home: Home, name: str, servers: Json = ECHO, flags: Sequence[str] = ()) -> None:
         self.home, self.name = home, name
         home.env |= OFFLINE
         command = _command(home, name, servers)
         self.spawned_at = time.perf_counter()
-        self.client = WireClient(home, *command, stderr=subprocess.DEVNULL)
+        self.client = WireClient(home, *command, *flags, stderr=subprocess.DEVNULL)
         self.instructions: str = self.client.initialize()["result"].get("instructions", "")
 
     def run(self, code: str, expected: str = "") -> str:

@@ -28,7 +28,8 @@ def memory_of(name: str, clients: int) -> float:
 def memory() -> Iterator[Row]:
     for clients, work, times in [(1, "one client", 2), (5, "five clients", 4)]:
         figures = {name: memory_of(name, clients) for name in PROXIES}
-        yield Row(f"Memory with {work}", "MiB", figures).beats("OneTool", times)
+        row = Row(f"Memory with {work}", "MiB", figures).beats("OneTool", times)
+        yield row.under(40) if clients == 1 else row
 
 
 def many_runs() -> Iterator[Row]:

@@ -65,7 +65,7 @@ def result() -> Iterator[Row]:
         peaks["OneTool"] = peak_mib(
             onetool, lambda: times.update(OneTool=milliseconds(partial(store, onetool)))
         )
-        yield Row(f"{work} received and stored", "ms", times).within(2)
+        yield Row(f"{work} received and stored", "ms", times).within(1.5)
         yield Row("Its peak of memory", "MiB", peaks).under(round(6 * MEGABYTES * 1e6 / MIB))
         kept = {each.name: pss_mib([each]) - resting[each.name] for each in handles}
         yield Row("Memory kept afterwards", "MiB", kept).under(5)

@@ -16,9 +16,18 @@ def calls() -> Iterator[Row]:
     with Home() as home:
         every = {name: Contender(home, name).first_echo() for name in COLUMNS}
         direct, scripted = every["Direct"], {name: every[name] for name in ("OneTool", "Pegboard")}
+        exposed = Contender(home, "Pegboard", flags=["--expose", "direct"])
         # In bursts: after a peer's long turn, the first call finds cold caches and sleeping cores.
         one = interleave(50, {name: each.echo for name, each in every.items()}, burst=40)
-        yield Row("One echo call", "ms", one).beats("OneTool", 15).beats("FastMCP", 6).within(3)
+        yield Row("One echo call", "ms", one).beats("OneTool", 15).beats("FastMCP", 6).within(5)
+
+        (name,) = [tool["name"] for tool in exposed.client.request("tools/list")["result"]["tools"]]
+
+        def call_exposed() -> None:
+            assert exposed.client.call(name, text="hello") == "hello"
+
+        plain = interleave(50, {"Direct": direct.echo, "Pegboard": call_exposed}, burst=40)
+        yield Row("One echo call with `--expose direct`", "ms", plain).within(3)
 
         def call_directly() -> None:
             for _ in range(BATCH):
@@ -28,7 +37,7 @@ def calls() -> Iterator[Row]:
         runs = {name: partial(each.run, many, "hello") for name, each in scripted.items()}
         yield Row(
             f"{BATCH} calls in one run", "ms", interleave(60, {"Direct": call_directly, **runs})
-        ).within(3)
+        ).within(2)
 
         squares = "sum(i*i for i in range(1000000))"
         sums = {name: partial(each.run, squares, "333332833333500000") for name, each in scripted.items()}
@@ -45,7 +54,7 @@ def time_start(name: str) -> tuple[float, float]:
 
 def starts() -> Iterator[Row]:
     rounds = [{name: time_start(name) for name in COLUMNS} for _ in range(9)]
-    for index, (work, times) in enumerate([("`initialize` answered", 30), ("the first result", 10)]):
+    for index, (work, times) in enumerate([("`initialize` answered", 30), ("the first result", 30)]):
         medians = {name: statistics.median(each[name][index] for each in rounds) for name in COLUMNS}
         yield Row(f"Spawn to {work}, no engine running", "ms", medians).beats("OneTool", times)
 

@@ -81,6 +81,11 @@ impl<S: Listing + ?Sized> Policy<'_, S> {
         self.consent(tool, |rule| rule.may_cover(tool, call), |rule| rule.covers(tool, call))
     }
 
+    /// For a call that can be described in several ways. A rule that asks needs only fit one, as a list in `widely`.
+    pub fn consent_for_any(&self, tool: &Tool, widely: CallFacts, exactly: CallFacts) -> Consent {
+        self.consent(tool, |rule| rule.may_cover(tool, widely), |rule| rule.covers(tool, exactly))
+    }
+
     /// The rule of `policy.approved` that covers a call.
     pub fn approving_rule(&self, tool: &Tool, call: CallFacts) -> Option<String> {
         self.first_approval(tool, |rule| rule.covers(tool, call))

@@ -79,15 +79,15 @@ impl<'a> CallContext<'a> {
         self.attempt.ok_or_else(|| Error::internal("Only a call can ask for approval"))
     }
 
-    /// For a call that does to `path` what the `file` pack's tool of that name does.
+    /// For a call that does to a path what the `file` pack's tool of that name does.
     pub async fn judge_as_file_tool(
         &self,
         tool: &Tool,
         arguments: &Map<String, Value>,
         name: &str,
-        path: &str,
+        spellings: &[String],
     ) -> Result<()> {
-        inner_rules::judge_as_file_tool(self.attempt()?, tool, arguments, name, path).await
+        inner_rules::judge_as_file_tool(self.attempt()?, tool, arguments, name, spellings).await
     }
 
     /// For a call that does what `other` does with `other_arguments`.

@@ -5,17 +5,18 @@ use std::sync::atomic::Ordering::Relaxed;
 use pegboard_api::{Error, Result};
 use pegboard_tools::built_in::Effect;
 use pegboard_tools::{CallFacts, Consent, Tool, forbidden};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::Attempt;
 
 /// A user who restricted `file:write` meant the project's files, whichever pack writes them. So too for `file:read`.
+/// `spellings` are those of one path, with the caller's own first.
 pub async fn judge_as_file_tool(
     attempt: &Attempt<'_>,
     tool: &Tool,
     arguments: &Map<String, Value>,
     name: &str,
-    path: &str,
+    spellings: &[String],
 ) -> Result<()> {
     let current = attempt.run.engine().snapshot();
     let file_pack = current.registry.pack_called("file");

@@ -87,7 +87,12 @@ impl Host for PackContext<'_> {
                 FileUse::Read => "read",
                 FileUse::Write => "write",
             };
-            self.context.judge_as_file_tool(tool, arguments, name, path).await
+            let mut spellings = vec![path.to_owned()];
+            // The guard refuses any other path once it is used.
+            if let Ok(place) = self.guard().await?.find(path) {
+                spellings.extend([place.shown, place.real.display().to_string()]);
+            }
+            self.context.judge_as_file_tool(tool, arguments, name, &spellings).await
         })
     }
 

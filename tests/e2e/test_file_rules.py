@@ -1,0 +1,87 @@
+"""Rules about `file:write` and `file:read` hold for the other packs that write or read a file."""
+
+import pytest
+
+from agent import Agent
+from helpers import audit
+from test_approvals import deciding
+
+WRITERS = [
+    "excel.write('book.xlsx', [[2]])",
+    "excel.create('new.xlsx')",
+    "convert.excel('book.xlsx', 'out')",
+    "db.query('create table more(a)', 'sqlite:///data.db')",
+    "mem.export(output='notes.yaml')",
+]
+READERS = ["excel.read('book.xlsx')", "convert.text('book.xlsx')", "db.tables('sqlite:///data.db')"]
+REFUSED = "NOT_AUTHORIZED"
+
+
+def contents(home):
+    return {path: path.read_bytes() for path in home.project.rglob("*") if path.is_file()}
+
+
+def restrict(home, **sections):
+    """Makes the files, and then puts the rules in force."""
+    home.configure()
+    home.cli("run", "excel.write('book.xlsx', [[1]], create_if_missing=True)")
+    home.cli("run", "db.query('create table one(a)', 'sqlite:///data.db')\nmem.write('a', 'b')")
+    home.configure(**sections)
+    home.cli("run", "ot.reload()")
+
+
+@pytest.mark.parametrize(
+    ("sections", "options"),
+    [
+        ({"policy": {"deny": ["file:write"]}}, {}),
+        ({"policy": {"deny": ["file.write"]}}, {}),
+        ({"policy": {"deny": ['file:write(path="other/*")']}}, {}),
+        ({"profiles": {"p": {"deny": ["*:write"]}}}, {"args": ["--profile", "p"]}),
+        ({"profiles": {"p": {"read_only": True}}}, {"args": ["--profile", "p"]}),
+        ({}, {"env": {"PEGBOARD_DENY": "file:write"}}),
+    ],
+)
+def test_a_denial_of_writing_covers_every_writer_and_no_reader(home, sections, options):
+    restrict(home, **sections)
+    agent, before = Agent(home, **options), contents(home)
+    assert [call for call in WRITERS if agent.error_code(call) != REFUSED] == []
+    assert [each["decision"] for each in audit(home)[-len(WRITERS) :]] == ["denied"] * len(WRITERS)
+    assert [call for call in READERS if agent.error_code(call) != "no error"] == []
+    assert contents(home) == before
+
+
+def test_a_denial_of_reading_covers_every_reader(home):
+    restrict(home, policy={"deny": ["file:read"]})
+    agent = Agent(home)
+    assert [call for call in READERS if agent.error_code(call) != REFUSED] == []
+
+
+def test_a_profile_that_allows_only_the_pack_can_use_it(home):
+    restrict(home, profiles={"sheets": {"allow": ["excel:*"]}})
+    agent = Agent(home, args=["--profile", "sheets"])
+    assert agent.value("excel.write('book.xlsx', [[2]])\nexcel.read('book.xlsx')") == [[2]]
+
+
+@pytest.mark.parametrize("rules", [["file:write"], ["file:write", "excel:*", "convert:*", "db:*", "mem:*"]])
+def test_a_rule_that_asks_is_put_once_for_each_call(home, rules):
+    restrict(home, policy={"approval_required": rules})
+    before = contents(home)
+    refusing = deciding(home, *["deny"] * len(WRITERS))
+    assert [call for call in WRITERS if refusing.error_code(call) != REFUSED] == []
+    assert contents(home) == before
+    agreeing = deciding(home, *["once"] * len(WRITERS))
+    assert [call for call in WRITERS if agreeing.error_code(call) != "no error"] == []
+    assert len(agreeing.asked) == len(WRITERS)
+
+
+def test_a_rule_about_a_path_asks_about_that_path_alone(home):
+    restrict(home, policy={"approval_required": ['file:write(path="books/*")']})
+    agent = deciding(home, "deny", "deny", "deny")
+    assert agent.error_code("excel.create('free.xlsx')") == "no error"
+    for call in (
+        "excel.create('books/a.xlsx')",
+        "convert.excel('book.xlsx', 'books')",
+        f"excel.create({str(home.project / 'books/a.xlsx')!r})",
+    ):
+        assert agent.error_code(call) == REFUSED, call
+    assert not (home.project / "books").exists()
