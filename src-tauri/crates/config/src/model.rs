@@ -229,7 +229,7 @@ sections! {
         pub approval_required: Vec<String>,
         /// Also ask before tools that say they are destructive.
         pub approve_destructive: bool,
-        /// What the user has allowed for good: globs of `pack:tool`, `shell:run(command="npm test")`, `path:FILE` or `enable:SERVER`.
+        /// What the user has allowed for good: globs of `pack:tool`, `shell:run(command="npm test")`, `path:FILE`, `enable:SERVER` or `connect:ADDRESS`.
         pub approved: Vec<String>,
         /// Seconds after which no answer is a denial.
         #[schemars(range(min = 0.001, max = 1e9))]

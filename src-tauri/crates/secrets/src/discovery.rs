@@ -3,6 +3,7 @@
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use pegboard_config::Config;
+use pegboard_config::packs::db;
 
 use crate::{SecretScope, is_sensitive};
 
@@ -19,6 +20,13 @@ pub fn learn_config_secrets(scope: &SecretScope, config: &Config) {
         for secret in credentials.filter(|text| !text.contains("${")) {
             scope.learn("auth", secret);
         }
+    }
+    db::stated_urls(config).for_each(|url| learn_database_address(scope, url));
+}
+
+pub fn learn_database_address(scope: &SecretScope, url: &str) {
+    for secret in db::secrets_in(url).into_iter().filter(|secret| !secret.contains("${")) {
+        learn_with_decoded(scope, "password", secret);
     }
 }
 

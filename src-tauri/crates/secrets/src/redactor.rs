@@ -2,14 +2,16 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use parking_lot::{Mutex, RwLock};
 use pegboard_api::Error;
 use pegboard_config::clients::{is_ordinary_word, is_password_name, is_setting};
+use pegboard_config::packs::db::password_ranges;
 use serde_json::Value;
 
-use crate::spellings;
+use crate::{addresses, spellings};
 
 pub const MASK: &str = "[REDACTED:secret]";
 /// Masking shorter values would spoil ordinary text.
@@ -198,15 +200,36 @@ impl Redactor {
         }
     }
 
-    /// The start of `text`. A secret that the cut would split is masked whole.
+    /// The start of `text`. A secret that the cut would split is masked whole, and so are addresses' passwords.
     pub fn preview(&self, text: &str, max_bytes: usize) -> String {
-        let end = text.floor_char_boundary(max_bytes);
+        let cut = text.floor_char_boundary(max_bytes);
+        let around_cut = &text[..text.floor_char_boundary(cut + addresses::MAX_ADDRESS_BYTES)];
+        // A password is known by the `@` after it, so the cut must not come between them.
+        let is_split = |range: &Range<usize>| cut < text.len() && range.start <= cut && cut <= range.end;
+        let end =
+            addresses::passwords(around_cut).into_iter().find(is_split).map_or(cut, |range| range.start);
         let start = match &self.matcher() {
             Some(matcher) => masked(matcher, text, end),
             None => text[..end].to_owned(),
         };
+        let start = masked_ranges(&start, addresses::passwords(&start));
         if end < text.len() { start + "…" } else { start }
     }
+}
+
+/// Masks the passwords of a database's address, known or not.
+pub fn masked_address(url: &str) -> String {
+    masked_ranges(url, password_ranges(url))
+}
+
+fn masked_ranges(text: &str, ranges: Vec<Range<usize>>) -> String {
+    let mut output = String::with_capacity(text.len());
+    let mut copied = 0;
+    for range in ranges {
+        output.extend([&text[copied..range.start], MASK]);
+        copied = range.end;
+    }
+    output + &text[copied..]
 }
 
 /// A string with its quotes, a number or a word, or one other character.

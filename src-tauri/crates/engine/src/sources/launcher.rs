@@ -1,11 +1,12 @@
 //! From a server's entry in the config to what should run.
 
-use pegboard_secrets::{Filled, SecretScope, Variables, is_sensitive, learn_secrets};
+use pegboard_secrets::{Filled, SecretScope, Variables, is_sensitive, learn_database_address, learn_secrets};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use pegboard_api::{Error, ErrorCode, Os};
+use pegboard_config::packs::db;
 use pegboard_config::variables::{expand_home, resolve_path};
 use pegboard_config::{Auth, AuthKind, Config, Confine, PackSettings, Scope, Server, Start, Transport};
 use pegboard_confine::{Confinement, Hosts};
@@ -130,7 +131,23 @@ impl Launcher<'_> {
             pegboard_packs::keys().iter().any(|(name, _)| *name == pack) || stated["api"] == "openai";
         let key = stated["api_key"].as_str().or(has_key.then_some(""));
         self.check_destination(stated["base_url"].as_str(), key)?;
+        if pack == "db" {
+            db::check_keys(stated)?;
+            db::stated_urls(self.config).try_for_each(|url| self.check_database(url))?;
+        }
         self.section(pack)
+    }
+
+    /// A database's address holds its password, so any variable in it can decide where that goes.
+    fn check_database(&mut self, url: &str) -> Result<(), String> {
+        let filled = self.expand(url)?;
+        learn_database_address(self.secrets, &filled);
+        let mut passwords = Vec::from_iter(db::password_ranges(url).into_iter().map(|range| &url[range]));
+        if db::password_ranges(&filled).len() > passwords.len() {
+            // A variable brought the password, together with other parts.
+            passwords.push(url);
+        }
+        self.check_destination([url], passwords)
     }
 
     pub fn settings(&mut self, pack: &str) -> pegboard_api::Result<PackSettings> {

@@ -8,6 +8,7 @@ use glob::Pattern;
 use pegboard_api::{Approval, Decision, Error, ErrorCode, Result};
 use pegboard_config::Config;
 use pegboard_config::rules::first_match;
+use pegboard_secrets::masked_address;
 use pegboard_store::now_ms;
 use pegboard_tools::{Tool, rule_for_call};
 use serde_json::{Map, Value};
@@ -184,7 +185,13 @@ impl<'a> Request<'a> {
 
     fn to_show(&self, run: &Run, timeout_seconds: f64) -> Result<Approval> {
         let redactor = run.engine().redactor();
-        let arguments = reveal_hidden(&redactor.text(&format!("{:#}", serde_json::json!(self.arguments))));
+        let mut shown = self.arguments.clone();
+        if self.tool.id().starts_with("db:")
+            && let Some(Value::String(url)) = shown.get_mut("db_url")
+        {
+            *url = masked_address(url);
+        }
+        let arguments = reveal_hidden(&redactor.text(&format!("{:#}", serde_json::json!(shown))));
         if arguments.len() > MAX_ARGUMENT_BYTES {
             let name = &self.tool.name;
             let message = format!(
@@ -194,7 +201,7 @@ impl<'a> Request<'a> {
         }
         // A rule goes into the config, so it must hold no secret, and nothing that the user could not read.
         let is_plain = |rule: &String| reveal_hidden(&redactor.text(rule)) == *rule;
-        let may_have_rule = self.is_for_call && self.tool.route.is_none();
+        let may_have_rule = self.is_for_call && self.tool.route.is_none() && shown == self.arguments;
         Ok(Approval {
             // The queue gives it its id.
             id: 0,

@@ -1,0 +1,59 @@
+use serde_json::{Map, Value};
+
+use crate::lexer::tokens;
+use crate::{Address, Dialect, Statement};
+
+const DIALECTS: [Dialect; 3] = [Dialect::Sqlite, Dialect::Postgres, Dialect::Mysql];
+
+fn jumble(random: &mut fastrand::Rng, pieces: &[&str]) -> String {
+    let count = random.usize(..12);
+    (0..count).map(|_| pieces[random.usize(..pieces.len())]).collect()
+}
+
+#[test]
+fn tokens_give_any_text_back() {
+    let pieces =
+        ["'", "\"", "`", "\\", "$", "é", "e", ":", "-", "/*", "*/", "!", "[", "]", "#", "\n", " ", "1"];
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..20_000 {
+        let sql = jumble(&mut random, &pieces);
+        for dialect in DIALECTS {
+            let joined: String = tokens(&sql, dialect).iter().map(|token| token.text).collect();
+            assert_eq!(joined, sql);
+        }
+    }
+}
+
+#[test]
+fn only_a_parameter_in_code_is_bound() {
+    let pieces = [":b", " ", "é", "--", ";", "?", "$1", "#", "::"];
+    let values = Map::from_iter([("a".to_owned(), Value::from(1))]);
+    let mut random = fastrand::Rng::with_seed(2);
+    for _ in 0..2000 {
+        let text = jumble(&mut random, &pieces);
+        for dialect in DIALECTS {
+            let (own, mark) = match dialect {
+                Dialect::Sqlite => (format!("[{text}] '\\'"), "?"),
+                Dialect::Postgres => {
+                    (format!("$x${text}$x$ E'\\'{text}' /* /* */ {text} */ x::b y[1:b]"), "$1")
+                }
+                Dialect::Mysql => (format!("`{text}` '\\'{text}' #{text}\n"), "?"),
+            };
+            let before = format!("SELECT '{text}''{text}' \"{text}\" /* {text} */ -- {text}\n {own}");
+            let statement = Statement::new(&format!("{before} :a::int"), &values, dialect).unwrap();
+            assert_eq!(statement.sql, format!("{before} {mark}::int"));
+        }
+    }
+}
+
+#[test]
+fn a_shown_address_reads_as_itself() {
+    let pieces = ["a", ":", "@", "/", "?", "%40", "%2F", "[::1]", "5", "é", "host=", "&", "sslmode=require"];
+    let mut random = fastrand::Rng::with_seed(3);
+    for _ in 0..20_000 {
+        let url = format!("postgresql://{}", jumble(&mut random, &pieces));
+        let Ok(Address::Server(server)) = Address::parse(&url) else { continue };
+        let Ok(Address::Server(again)) = Address::parse(&server.shown()) else { panic!("{url}") };
+        assert_eq!((again.shown(), again.password), (server.shown(), None), "{url}");
+    }
+}
