@@ -305,9 +305,9 @@ h = ot_context.write('abcde')
         ({"policy": {"deny": ["ot:result"]}}, "ot.result"),
     ]:
         home.configure(**sections)
-        home.cli("reload")
+        home.cli("run", "ot.reload()")
         assert expected in client.error("ctx.list()")
 
     home.configure(tools=tools, servers={"ctx": home.probe()})
-    home.cli("reload")
+    home.cli("run", "ot.reload()")
     assert client.value(script) == ["ab  [+3 chars]", False]

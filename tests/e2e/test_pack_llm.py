@@ -44,7 +44,7 @@ def set_up(agent, shared_home):
         provider = Provider(shared_home, protocol)
         tools = {"ot_llm": {"provider": "local", "model": MODEL} | (settings or {})}
         configure(shared_home, {"local": provider}, tools=tools, **sections)
-        shared_home.cli("reload")
+        shared_home.cli("run", "ot.reload()")
         return provider
 
     return set_up
@@ -52,7 +52,7 @@ def set_up(agent, shared_home):
 
 def reconfigure(home, **sections):
     home.configure(**sections)
-    home.cli("reload")
+    home.cli("run", "ot.reload()")
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
@@ -88,6 +88,7 @@ def test_bad_input_reaches_no_model(agent, set_up):
     for arguments, code in [
         ("data='a', prompt=' '", "INVALID_PARAMETERS"),
         ("data='', prompt='Count'", "INVALID_PARAMETERS"),
+        ("data=[10**30 + 1], prompt='Count'", "INVALID_PARAMETERS"),
         ("data='a' * 5_000_000, prompt='Count'", "LIMIT_EXCEEDED"),
     ]:
         assert agent.error_code(f"llm.transform({arguments})") == code
@@ -119,7 +120,7 @@ def test_the_settings_of_onetool_and_which_key_goes_to_their_address(agent, shar
     assert provider.request.headers["authorization"] is None
 
     shared_home.write("secrets.yaml", {"SOME_TOKEN": SECRET, "OPENAI_API_KEY": provider.key})
-    shared_home.cli("reload")
+    shared_home.cli("run", "ot.reload()")
     provider.will([Say("Hello")])
     agent.text("llm.transform(data='a', prompt='b', model='anthropic/other')")
     assert provider.request.body["model"] == "anthropic/other"

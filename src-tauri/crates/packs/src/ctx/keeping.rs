@@ -41,7 +41,7 @@ arguments! {
     }
 
     #[serde(untagged)]
-    enum Content { Text(String), Dict(serde_json::Map<String, Value>) }
+    enum Content { Text(String), Holder { handle: String } }
 
     /// Add lines to a handle that this client stored.
     ///
@@ -110,7 +110,7 @@ impl Write {
         with_texts(context, |texts| {
             let text = match self.content {
                 Content::Text(text) => text,
-                Content::Dict(dict) => texts.read(handle_in(&dict)?)?,
+                Content::Holder { handle } => texts.read(&handle)?,
             };
             check_size(text.len() as u64)?;
             let text = if is_json(&text) { compact(&text) } else { text };
@@ -128,12 +128,6 @@ impl Write {
         })
         .await
     }
-}
-
-fn handle_in(dict: &serde_json::Map<String, Value>) -> Result<&str> {
-    dict.get("handle").and_then(Value::as_str).ok_or_else(|| {
-        Error::invalid("The content is a dict with no handle").hint("To store the dict, pass json.dumps(it).")
-    })
 }
 
 impl Append {

@@ -2,6 +2,7 @@
 
 mod questions;
 
+use pegboard_api::json::may_be_rounded;
 use pegboard_api::{Error, ErrorCode, Result};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -103,6 +104,10 @@ impl Transform {
         let data = match self.data {
             Value::String(text) => text,
             Value::Null => String::new(),
+            other if may_be_rounded(&other) => {
+                return Err(Error::invalid("The data holds a number beyond 64 bits, which would be rounded")
+                    .hint("Pass json.dumps(data)."));
+            }
             other => other.to_string(),
         };
         let model = self.model.as_deref();
