@@ -25,8 +25,11 @@ pub async fn judge_as_file_tool(
     if name == "write" {
         refuse_if_read_only(attempt, tool)?;
     }
-    let file_arguments = Map::from_iter([("path".into(), path.into())]);
-    judge_as_tool(attempt, tool, arguments, &file_tool, &file_arguments).await
+    for path in spellings {
+        let file_arguments = Map::from_iter([("path".into(), json!(path))]);
+        judge_as_tool(attempt, tool, arguments, &file_tool, &file_arguments).await?;
+    }
+    Ok(())
 }
 
 /// Applies the rules that deny or ask about `other` to a call of `tool`, which does the same work.
