@@ -25,11 +25,9 @@ pub async fn judge_as_file_tool(
     if name == "write" {
         refuse_if_read_only(attempt, tool)?;
     }
-    for path in spellings {
-        let file_arguments = Map::from_iter([("path".into(), json!(path))]);
-        judge_as_tool(attempt, tool, arguments, &file_tool, &file_arguments).await?;
-    }
-    Ok(())
+    let as_given = Map::from_iter([("path".into(), json!(spellings.first()))]);
+    let in_any_spelling = Map::from_iter([("path".into(), json!(spellings))]);
+    judge_as_any(attempt, tool, arguments, &file_tool, &as_given, &in_any_spelling).await
 }
 
 /// Applies the rules that deny or ask about `other` to a call of `tool`, which does the same work.
@@ -39,6 +37,18 @@ pub async fn judge_as_tool(
     arguments: &Map<String, Value>,
     other: &Tool,
     other_arguments: &Map<String, Value>,
+) -> Result<()> {
+    judge_as_any(attempt, tool, arguments, other, other_arguments, other_arguments).await
+}
+
+/// A rule that allows must fit `other_arguments`. For one that asks, any of the lists in `other_spellings` is enough.
+async fn judge_as_any(
+    attempt: &Attempt<'_>,
+    tool: &Tool,
+    arguments: &Map<String, Value>,
+    other: &Tool,
+    other_arguments: &Map<String, Value>,
+    other_spellings: &Map<String, Value>,
 ) -> Result<()> {
     let current = attempt.run.engine().snapshot();
     let in_words = |reason: &str| format!("it does what {} does, and for that tool {reason}", other.name);
@@ -53,7 +63,8 @@ pub async fn judge_as_tool(
     check_denials()?;
     let client = attempt.run.client();
     let facts = CallFacts { arguments: other_arguments, client: &client.name(), token: client.token_name() };
-    if let Consent::ToAsk { reason } = current.policy().consent_for(other, facts) {
+    let widely = CallFacts { arguments: other_spellings, ..facts };
+    if let Consent::ToAsk { reason } = current.policy().consent_for_any(other, widely, facts) {
         ask_once(attempt, tool, arguments, in_words(&reason)).await?;
         check_denials()?;
     }
