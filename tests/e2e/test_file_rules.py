@@ -38,7 +38,7 @@ def restrict(home, **sections):
         ({"policy": {"deny": ['file:write(path="other/*")']}}, {}),
         ({"profiles": {"p": {"deny": ["*:write"]}}}, {"args": ["--profile", "p"]}),
         ({"profiles": {"p": {"read_only": True}}}, {"args": ["--profile", "p"]}),
-        ({}, {"env": {"PEGBOARD_DENY": "file:write"}}),
+        ({}, {"env": {"PEGBOARD_DENY": '["file:write"]'}}),
     ],
 )
 def test_a_denial_of_writing_covers_every_writer_and_no_reader(home, sections, options):

@@ -203,7 +203,8 @@ impl Setup {
             if !is_usable_builtin && !usage.dotted && self.aliases.contains(name) {
                 aliases.push(name);
             } else if !means_builtin && self.folded_packs.contains(&fold(name)) {
-                packs.push(name);
+                // A user's tool may have the name of a pack that gives way. A tool's attributes reach that pack too.
+                if usage.called && !self.is_taken(name) { aliases.push(name) } else { packs.push(name) }
             }
         }
         (packs, aliases)

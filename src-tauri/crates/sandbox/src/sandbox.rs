@@ -144,6 +144,7 @@ async fn follow_plan(
         let names = BTreeSet::from_iter(read_names.iter().chain(&assigned_names));
         plan.kept = names.into_iter().filter(|name| script.tools.is_kept(name)).cloned().collect();
         plan.packs.retain(|name| !plan.kept.contains(name));
+        plan.tools.retain(|name| !plan.kept.contains(name));
         for (name, asked) in unknown_names {
             if !plan.kept.contains(&name) && script.tools.exists(&asked).await {
                 plan.tools.push(name);

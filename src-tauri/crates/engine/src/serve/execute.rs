@@ -109,6 +109,12 @@ fn arguments(
     Ok(arguments)
 }
 
+/// Whether a word that names a pack that gives way is also a user's name for a tool.
+async fn is_bare_name(run: &Run, snapshot: &Snapshot, word: &str) -> bool {
+    snapshot.registry.first_named(word).is_some_and(|pack| pack.gives_way())
+        && !run.resolve(snapshot, word).await.is_err_and(|error| error.code == ErrorCode::NotFound)
+}
+
 /// The tool that the first words name, the name to call it by, and the other words.
 async fn named_by<'w>(
     run: &Run,
@@ -119,6 +125,7 @@ async fn named_by<'w>(
         _ if words.first().is_none_or(String::is_empty) => {
             return Err(Error::new(ErrorCode::MissingParameters, "Name a tool"));
         }
+        [first, rest @ ..] if is_bare_name(run, snapshot, first).await => (first.clone(), rest),
         [pack, group, rest @ ..] if let Some(named) = snapshot.registry.packs_named(pack).last() => {
             let is_it =
                 |tool: &&Arc<Tool>| match (tool.operation(), rest.first().map(|command| fold(command))) {
