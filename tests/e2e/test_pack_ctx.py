@@ -166,7 +166,7 @@ def test_queries_agree_with_the_python_library(agent):
     handle = store(agent, json.dumps(DATA))
     for expression in EXPRESSIONS.strip().replace("\n", " ; ").split(" ; "):
         # The list keeps a null from being an error, and makes every result JSON.
-        found = query(agent, handle, f"[{expression}]")
+        found = query(agent, handle, f"[({expression})]")
         assert found == json.dumps([jmespath.search(expression, DATA)], indent=2, ensure_ascii=False), (
             expression
         )
