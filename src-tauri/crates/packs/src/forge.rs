@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::skills::{self, SKILLS, Skill};
 use crate::tool::{Texts, listed, tools};
-use crate::{Context, Pack, arguments};
+use crate::{Context, NewPack, Pack, arguments};
 
 pub fn pack() -> Pack {
     let tools = tools![
@@ -45,8 +45,18 @@ arguments! {
     ///
     /// Example: `ot_forge.create_ext(name='weather')`
     struct CreateExt {
-        /// Letters, digits and underscores
+        /// Of the file: letters, digits and underscores
         name: String,
+        /// What code calls the pack; by default `name`
+        pack_name: Option<String>,
+        /// The tool's name; by default `greet`
+        function: Option<String>,
+        /// One line about the pack
+        description: Option<String>,
+        /// One line about the tool
+        function_description: Option<String>,
+        /// The name of a secret that the tool needs, never its value
+        api_key: Option<String>,
     }
 
     /// Check the file of a Python pack without running it.
@@ -97,9 +107,18 @@ impl InstallSkills {
 
 impl CreateExt {
     async fn call(self, context: &Context<'_>) -> Result<Value> {
-        let path = context.host.create_python_pack(&self.name).await?;
-        let example = format!("{}.greet(name='Ada')", self.name);
-        Ok(json!({"pack": self.name, "path": path.display().to_string(), "example": example}))
+        let usual = NewPack::named(&self.name);
+        let new = NewPack {
+            file: usual.file,
+            name: self.pack_name.unwrap_or(usual.name),
+            description: self.description.unwrap_or(usual.description),
+            function: self.function.unwrap_or(usual.function),
+            function_description: self.function_description.unwrap_or(usual.function_description),
+            secret: self.api_key.filter(|name| !name.is_empty()),
+        };
+        let path = context.host.create_python_pack(&new).await?;
+        let example = format!("{}.{}(name='Ada')", new.name, new.function);
+        Ok(json!({"pack": new.name, "path": path.display().to_string(), "example": example}))
     }
 }
 

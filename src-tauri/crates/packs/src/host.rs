@@ -15,6 +15,7 @@ use pegboard_tools::built_in::Effect;
 use serde_json::Value;
 use tokio::process::Command;
 
+use crate::new_pack::NewPack;
 use crate::roots::Guard;
 use crate::stored_texts::StoredTexts;
 use crate::timer_state::Timers;
@@ -23,6 +24,7 @@ use crate::timer_state::Timers;
 #[derive(Clone, Copy)]
 pub enum FileUse {
     Read,
+    Slice,
     Write,
 }
 
@@ -71,7 +73,7 @@ pub trait Host: Send + Sync {
     fn store(&self) -> Result<&Store>;
     /// The meaning of a text; none without the search model. Blocks.
     fn embed(&self, text: &str, remember: bool) -> Option<Vec<f32>>;
-    fn create_python_pack<'a>(&'a self, name: &'a str) -> BoxFuture<'a, Result<PathBuf>>;
+    fn create_python_pack<'a>(&'a self, new: &'a NewPack) -> BoxFuture<'a, Result<PathBuf>>;
     /// The text of a file of `tools_dir`, which need not be inside the roots.
     fn python_pack_source(&self, path: &str) -> Option<Vec<u8>>;
     /// Reads the source without running it.

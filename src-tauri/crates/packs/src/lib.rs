@@ -15,6 +15,7 @@ mod host;
 mod image;
 mod llm;
 mod mem;
+mod new_pack;
 mod package;
 mod report;
 mod ripgrep;
@@ -34,6 +35,7 @@ mod webfetch;
 use std::sync::LazyLock;
 
 pub use host::{Context, FileUse, Host, ModelRequest};
+pub use new_pack::NewPack;
 use pegboard_tools::built_in::BuiltInTool;
 use pegboard_tools::{ToolList, arguments};
 

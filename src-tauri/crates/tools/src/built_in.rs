@@ -1,5 +1,7 @@
 //! The one way to write a built-in tool: a struct of arguments, whose doc comments are its help, and its `call`.
 //!
+//! A new field goes last in its struct, because callers rely on positions and on prefixes such as `p=`.
+//!
 //! ```ignore
 //! arguments! {
 //!     /// Think a step through.

@@ -14,6 +14,27 @@ pub enum Info {
     Full,
 }
 
+/// How much to say; `list` is the same as `min`.
+#[derive(Default, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum InfoOrList {
+    List,
+    Min,
+    #[default]
+    Default,
+    Full,
+}
+
+impl From<InfoOrList> for Info {
+    fn from(info: InfoOrList) -> Self {
+        match info {
+            InfoOrList::List | InfoOrList::Min => Self::Min,
+            InfoOrList::Default => Self::Default,
+            InfoOrList::Full => Self::Full,
+        }
+    }
+}
+
 impl Info {
     /// The fields of `min`, and of the higher levels up to this one. A `min` that is only a name is dropped by them.
     pub fn select(self, min: Value, default: impl FnOnce() -> Value, full: impl FnOnce() -> Value) -> Value {

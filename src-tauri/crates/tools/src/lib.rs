@@ -2,6 +2,7 @@
 //!
 //! Nothing here does I/O, waits or calls a tool, so all of it is tested from tables.
 
+mod absent;
 mod addresses;
 mod arguments;
 pub mod built_in;
@@ -28,13 +29,14 @@ mod tokens;
 mod tool;
 mod tool_set;
 
+pub use absent::absent_pack;
 pub use addresses::{SCHEME, last_step};
 pub use conditions::{CallFacts, Rule, rule_for_call};
 pub use definition::{ToolDefinition, ToolList};
 pub use gate::{ActiveProfile, Gate, Scope, Viewer, forbidden};
-pub use info::Info;
+pub use info::{Info, InfoOrList};
 pub use listing::{Endpoint, Listing, Traits};
-pub use naming::{absent_pack, ambiguous, is_reserved, pick_key, python_name};
+pub use naming::{ambiguous, is_reserved, pick_key, python_name};
 pub use output::{Output, Texts};
 pub use pack::Pack;
 pub use pins::{PinStatus, PinnedHashes};

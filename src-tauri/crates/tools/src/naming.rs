@@ -11,10 +11,6 @@ use unicode_normalization::UnicodeNormalization;
 const KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else except \
     finally for from global if import in is lambda nonlocal not or pass raise return try while with yield";
 
-/// OneTool's packs that Pegboard lacks.
-const ABSENT_PACKS: &str = "aws chrome_util context7 convert ctx db diagram excel knowledge ot_image ot_llm \
-    ot_secrets ot_timer play_util tavily whiteboard";
-
 /// A name that scripts already know as something else.
 pub fn is_reserved(name: &str) -> bool {
     HARMLESS_BUILTINS.split_whitespace().chain(REFUSED_BUILTINS).any(|builtin| builtin == name)
@@ -77,6 +73,8 @@ pub fn fold_index<'a, N: IntoIterator<Item = &'a str>>(
 
 /// The parameters that `key` may mean: the exact one, else those that match loosely, else the first that it
 /// begins. Each parameter is its original name and its Python spelling.
+///
+/// So a tool's new parameters go last, where they take no prefix and no position from an older one.
 pub fn pick_key<'a>(
     key: &str,
     parameters: impl Iterator<Item = [&'a str; 2]> + Clone,
@@ -96,12 +94,6 @@ pub fn pick_key<'a>(
 pub fn ambiguous<'a>(name: &str, meanings: impl IntoIterator<Item = &'a str>) -> Error {
     Error::invalid(format!("{name} is ambiguous: it matches {}", Vec::from_iter(meanings).join(" and ")))
         .hint("Use one of those names.")
-}
-
-/// Explains a pack that OneTool has and we do not.
-pub fn absent_pack(name: &str) -> Option<String> {
-    let is_absent = ABSENT_PACKS.split_whitespace().any(|pack| pack == name);
-    is_absent.then(|| format!("Pegboard does not have OneTool's {name} pack. Attach an MCP server that does its job; ot.packs() lists what is here."))
 }
 
 #[cfg(test)]

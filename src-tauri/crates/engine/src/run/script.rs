@@ -171,9 +171,6 @@ fn advice_on(run: &Run, name: &str) -> Vec<String> {
 }
 
 fn likely_meaning(run: &Run, snapshot: &Snapshot, name: &str) -> Option<String> {
-    if let Some(explanation) = absent_pack(name) {
-        return Some(explanation);
-    }
     let packs = run.packs(snapshot);
     // `chrome-devtools.click()` reads as a subtraction from `chrome`.
     let starts_with_name =
@@ -187,6 +184,9 @@ fn likely_meaning(run: &Run, snapshot: &Snapshot, name: &str) -> Option<String> 
     }
     if snapshot.config().snippets.contains_key(name) {
         return Some(format!("To run the snippet, send ${name} as the whole command."));
+    }
+    if let Some(explanation) = absent_pack(name) {
+        return Some(explanation);
     }
     let gate = run.gate(snapshot);
     let aliases = gate.aliases();

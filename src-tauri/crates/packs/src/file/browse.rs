@@ -33,6 +33,9 @@ arguments! {
         sort_by: Order,
         #[serde(default)]
         reverse: bool,
+        /// Show a link as what it leads to, if tools may reach that. A linked folder is not entered
+        #[serde(default)]
+        follow_symlinks: bool,
     }
 
     #[derive(Default, Serialize)]
@@ -58,10 +61,11 @@ arguments! {
     /// Returns: A list of paths
     ///
     /// Example: `file.search(pattern='*test*', glob='src/**/*.py')`
+    #[derive(Default)]
     pub struct Search {
         #[serde(default = "here")]
         path: String,
-        /// A part of the name, or a glob of it, in any letter case
+        /// A part of the name, or a glob of it
         #[serde(default)]
         pattern: String,
         /// A glob of the whole path below `path`
@@ -69,6 +73,15 @@ arguments! {
         glob: String,
         #[serde(default)]
         include_hidden: bool,
+        /// A further glob of the name, such as `*.py`
+        #[serde(default)]
+        file_pattern: String,
+        /// For `pattern`; the globs always are
+        #[serde(default)]
+        case_sensitive: bool,
+        /// Only the first so many; by default all
+        #[schemars(range(min = 1))]
+        max_results: Option<usize>,
     }
 
     /// Show the type, size, time and permissions of a file or folder.
@@ -78,6 +91,9 @@ arguments! {
     /// Example: `file.info(path='README.md')`
     pub struct Info {
         path: String,
+        /// Describe what a link leads to, not the link
+        #[serde(default)]
+        follow_symlinks: bool,
     }
 }
 
@@ -141,28 +157,20 @@ pub fn matching_files(
     glob: &str,
     hidden: bool,
 ) -> Result<Vec<String>> {
-    let is_glob = name.is_empty() || name.contains(['*', '?', '[']);
-    let hidden = hidden
-        || [name, glob]
-            .iter()
-            .any(|text| text.split('/').any(|part| part.len() > 1 && part.starts_with('.')));
-    let name =
-        matcher(&if is_glob { name.to_owned() } else { format!("*{}*", globset::escape(name)) }, true)?;
-    let fixed = glob[..glob.find(['*', '?', '[', '{']).unwrap_or(glob.len())].rfind(std::path::is_separator);
-    let (path, glob) = match fixed.filter(|_| std::path::Path::new(glob).is_absolute()) {
-        Some(end) => (&glob[..=end], &glob[end + 1..]),
-        None => (path, glob),
+    let search = Search {
+        path: path.into(),
+        pattern: name.into(),
+        glob: glob.into(),
+        include_hidden: hidden,
+        ..Search::default()
     };
-    let (start, glob) = (folder(files, path)?, matcher(glob, false)?);
-    let is_wanted = |(_, found): &(Place, ignore::DirEntry)| {
-        found.file_type().is_some_and(|kind| !kind.is_dir())
-            && name.as_ref().is_none_or(|name| name.is_match(found.file_name()))
-            && glob.as_ref().is_none_or(|glob| {
-                found.path().strip_prefix(&start.real).is_ok_and(|below| glob.is_match(below))
-            })
-    };
-    let found = files.walk(files.walker(&start).standard_filters(true).hidden(!hidden));
-    bounded(found.filter(|found| found.as_ref().map_or(true, is_wanted)).map(|found| Ok(found?.0.shown)))
+    search.paths(files)
+}
+
+/// None for a link that is broken, or that leads where tools may not go.
+fn linked_metadata(files: &Files, link: &Place) -> Option<Metadata> {
+    let target = files.guard.find(link.real.to_str()?).ok()?;
+    target.real.symlink_metadata().ok()
 }
 
 impl List {
@@ -177,7 +185,10 @@ impl List {
                     let fits = pattern
                         .as_ref()
                         .is_none_or(|glob| glob.is_match(found.file_name()) || glob.is_match(below));
-                    Some(entry(place, &fits.then(|| found.metadata().ok())??))
+                    let own = fits.then(|| found.metadata().ok())??;
+                    let is_followed = self.follow_symlinks && own.is_symlink();
+                    let linked = if is_followed { linked_metadata(files, &place) } else { None };
+                    Some(entry(place, &linked.unwrap_or(own)))
                 };
                 let mut entries =
                     bounded(files.walk(&walker).skip(1).filter_map(|found| found.map(listed).transpose()))?;
@@ -222,11 +233,46 @@ impl Tree {
 
 impl Search {
     pub async fn call(self, context: &Context<'_>) -> Result<Vec<String>> {
-        context
-            .read_files(move |files| {
-                matching_files(files, &self.path, &self.pattern, &self.glob, self.include_hidden)
-            })
-            .await
+        context.read_files(move |files| self.paths(files)).await
+    }
+
+    fn paths(&self, files: &Files) -> Result<Vec<String>> {
+        let (path, glob) = self.folder_and_glob();
+        let start = folder(files, path)?;
+        let glob = matcher(glob, false)?;
+        let names = [matcher(&self.name_glob(), !self.case_sensitive)?, matcher(&self.file_pattern, false)?];
+        let is_wanted = |(_, found): &(Place, ignore::DirEntry)| {
+            found.file_type().is_some_and(|kind| !kind.is_dir())
+                && names.iter().flatten().all(|name| name.is_match(found.file_name()))
+                && glob.as_ref().is_none_or(|glob| {
+                    found.path().strip_prefix(&start.real).is_ok_and(|below| glob.is_match(below))
+                })
+        };
+        let found = files.walk(files.walker(&start).standard_filters(true).hidden(!self.wants_hidden()));
+        let wanted = found.filter(|found| found.as_ref().map_or(true, is_wanted));
+        bounded(wanted.map(|found| Ok(found?.0.shown)).take(self.max_results.unwrap_or(usize::MAX)))
+    }
+
+    /// An absolute glob names its own folder.
+    fn folder_and_glob(&self) -> (&str, &str) {
+        let glob = self.glob.as_str();
+        let fixed = &glob[..glob.find(['*', '?', '[', '{']).unwrap_or(glob.len())];
+        match fixed.rfind(std::path::is_separator) {
+            Some(end) if std::path::Path::new(glob).is_absolute() => (&glob[..=end], &glob[end + 1..]),
+            _ => (&self.path, glob),
+        }
+    }
+
+    fn name_glob(&self) -> String {
+        let is_glob = self.pattern.is_empty() || self.pattern.contains(['*', '?', '[']);
+        if is_glob { self.pattern.clone() } else { format!("*{}*", globset::escape(&self.pattern)) }
+    }
+
+    /// Whoever spells out a hidden name means it.
+    fn wants_hidden(&self) -> bool {
+        let texts = [&self.pattern, &self.glob, &self.file_pattern];
+        let mut parts = texts.into_iter().flat_map(|text| text.split('/'));
+        self.include_hidden || parts.any(|part| part.len() > 1 && part.starts_with('.'))
     }
 }
 
@@ -234,9 +280,10 @@ impl Info {
     pub async fn call(self, context: &Context<'_>) -> Result<Value> {
         context
             .read_files(move |files| {
-                let place = files.guard.entry(&self.path)?;
+                let named = files.guard.entry(&self.path)?;
+                let place = if self.follow_symlinks { files.guard.find(&self.path)? } else { named.clone() };
                 let metadata = place.real.symlink_metadata().map_err(|error| place.failed(error))?;
-                let mut info = json!(entry(place.clone(), &metadata));
+                let mut info = json!(entry(named, &metadata));
                 info["absolute_path"] = place.real.display().to_string().into();
                 info["read_only"] =
                     (metadata.permissions().readonly() || files.permit_unasked(&place).is_err()).into();

@@ -1,15 +1,17 @@
-//! Writing, copying, moving and deleting.
+//! Writing and deleting.
 
-use std::io::Write as _;
+use std::io::{Read as _, Write as _};
 
 use pegboard_api::{Error, ErrorCode, Result};
 
-use super::browse::bounded;
+use super::copy::{contents, copy_parts, destination};
+use super::encoding::Codec;
+use super::utf8;
 use crate::roots::{Files, Place};
-use crate::{Context, arguments};
+use crate::{Context, FileUse, arguments};
 
 arguments! {
-    /// Write a text file as UTF-8. A write that fails leaves the old content.
+    /// Write a text file. A write that fails leaves the old content.
     ///
     /// Returns: A sentence that says what was done
     ///
@@ -25,34 +27,9 @@ arguments! {
         /// Only say what would be done
         #[serde(default)]
         dry_run: bool,
-    }
-
-    /// Copy a file or a folder. Links inside a folder are left out.
-    ///
-    /// Returns: A sentence that says what was done
-    ///
-    /// Example: `file.copy(source='a.txt', dest='b.txt')`
-    pub struct Copy {
-        source: String,
-        /// The new path, or an existing folder to put it in
-        dest: String,
-        /// Replace a file that is there
-        #[serde(default)]
-        overwrite: bool,
-    }
-
-    /// Move or rename a file or a folder.
-    ///
-    /// Returns: A sentence that says what was done
-    ///
-    /// Example: `file.move(source='old.txt', dest='new.txt')`
-    pub struct Move {
-        source: String,
-        /// The new path, or an existing folder to put it in
-        dest: String,
-        /// Replace a file that is there
-        #[serde(default)]
-        overwrite: bool,
+        /// A character that it lacks is an error
+        #[serde(default = "utf8")]
+        encoding: String,
     }
 
     /// Put a file or a folder into the system's trash.
@@ -68,6 +45,9 @@ arguments! {
         /// Only say what would be done
         #[serde(default)]
         dry_run: bool,
+        /// First leave a copy beside it, as `<name>.bak`
+        #[serde(default)]
+        backup: bool,
     }
 }
 
@@ -81,10 +61,27 @@ pub fn outcome(is_dry_run: bool, would: &str, did: &str, what: String) -> String
 }
 
 impl Write {
+    /// Appended text follows the file's byte order mark, and brings none of its own.
+    fn encoded(&self, place: &Place) -> Result<Vec<u8>> {
+        let codec = Codec::named(&self.encoding)?;
+        let mut start = Vec::new();
+        if self.append
+            && let Ok(file) = place.open()
+        {
+            file.take(3).read_to_end(&mut start).map_err(|error| place.failed(error))?;
+        }
+        if start.is_empty() {
+            codec.encode_file(&self.content)
+        } else {
+            codec.for_file(&start).encode(&self.content)
+        }
+    }
+
     pub async fn call(self, context: &Context<'_>) -> Result<String> {
         context
             .change_files(move |files| {
-                let (place, content) = (files.guard.find(&self.path)?, self.content.as_bytes());
+                let place = files.guard.find(&self.path)?;
+                let content = &self.encoded(&place)?[..];
                 files.check_size(content.len())?;
                 if self.path.ends_with(std::path::is_separator) {
                     return Err(Error::invalid(format!("{}/ names a folder", place.shown))
@@ -122,123 +119,52 @@ fn append(place: &Place, content: &[u8]) -> Result<()> {
     write().map_err(|error| place.unwritten(error))
 }
 
-/// The place itself and, for a folder, all that it holds.
-fn contents(files: &Files, place: &Place) -> Result<Vec<Place>> {
-    match place.metadata()?.is_dir() {
-        true => bounded(files.walk(&files.walker(place)).map(|found| Ok(found?.0))),
-        false => Ok(vec![place.clone()]),
-    }
-}
-
-/// Where `source` goes, and each of its parts with its new place, once all of those may be written.
-fn destination(
-    files: &Files,
-    source: &Place,
-    dest: &str,
-    overwrite: bool,
-) -> Result<(Place, Vec<(Place, Place)>)> {
-    let mut target = files.guard.find(dest)?;
-    let names_a_folder = dest.ends_with(std::path::is_separator) && !source.root.is_dir(&source.inside);
-    if names_a_folder || target.root.is_dir(&target.inside) {
-        let name = source.real.file_name().unwrap_or_default();
-        target = files.guard.find(&target.real.join(name).to_string_lossy())?;
-    }
-    if target.real.starts_with(&source.real) {
-        return Err(Error::invalid(format!("{} cannot go onto or into itself", source.shown)));
-    }
-    if target.metadata().is_ok_and(|found| !overwrite || found.is_dir()) {
-        return Err(Error::new(ErrorCode::Conflict, format!("{} already exists", target.shown))
-            .hint("Choose another name. overwrite=True replaces a file, never a folder."));
-    }
-    files.permit(&target)?;
-    let pair = |part: Place| {
-        let new = files.counterpart(&part, source, &target)?;
-        files.permit_part(&new, &target).map(|()| (part, new))
-    };
-    let parts = contents(files, source)?.into_iter().map(pair).collect::<Result<_>>()?;
-    Ok((target, parts))
-}
-
-impl Copy {
-    pub async fn call(self, context: &Context<'_>) -> Result<String> {
-        context
-            .change_files(move |files| {
-                let source = files.guard.find(&self.source)?;
-                let ((target, parts), mut left_out) =
-                    (destination(files, &source, &self.dest, self.overwrite)?, 0);
-                target.create_folder()?;
-                for (part, new) in parts {
-                    files.go_on()?;
-                    match part.metadata()? {
-                        found if found.is_dir() => {
-                            new.root.create_dir(&new.inside).map_err(|error| new.failed(error))?
-                        }
-                        found if found.is_file() => {
-                            new.replace_as(part.open()?, Some(found.permissions()))?
-                        }
-                        _ => left_out += 1,
-                    }
-                }
-                let note = if left_out > 0 {
-                    format!(", without {left_out} links or special files")
-                } else {
-                    String::new()
-                };
-                Ok(format!("OK: copied {} to {}{note}", source.shown, target.shown))
-            })
-            .await
-    }
-}
-
-impl Move {
-    pub async fn call(self, context: &Context<'_>) -> Result<String> {
-        context
-            .move_files(move |files| {
-                let source = files.guard.entry(&self.source)?;
-                files.permit(&source)?;
-                let (target, parts) = destination(files, &source, &self.dest, self.overwrite)?;
-                parts.iter().try_for_each(|(part, _)| files.permit_part(part, &source))?;
-                target.create_folder()?;
-                source.root.rename(&source.inside, &target.root, &target.inside).map_err(|error| {
-                    let is_elsewhere = error.kind() == std::io::ErrorKind::CrossesDevices;
-                    source.failed(error).hint(if is_elsewhere {
-                        "Copy it, then delete it."
-                    } else {
-                        "It was not moved."
-                    })
-                })?;
-                Ok(format!("OK: moved {} to {}", source.shown, target.shown))
-            })
-            .await
-    }
-}
-
 impl Delete {
     pub async fn call(self, context: &Context<'_>) -> Result<String> {
-        context
-            .change_files(move |files| {
-                let place = files.guard.entry(&self.path)?;
-                if place.inside.as_os_str() == "." {
-                    return Err(Error::new(ErrorCode::NotAuthorized, "A root itself cannot be deleted"));
-                }
-                let parts = contents(files, &place)?;
-                if parts.len() > 1 && !self.recursive {
-                    return Err(Error::invalid(format!("The folder {} is not empty", place.shown))
-                        .hint("Pass recursive=True."));
-                }
-                parts.iter().try_for_each(|part| files.permit_unasked(part))?;
-                if !self.dry_run {
-                    parts.iter().try_for_each(|part| files.permit_part(part, &place))?;
-                    trash::delete(&place.real).map_err(|error| {
-                        Error::new(
-                            ErrorCode::ToolFailed,
-                            format!("{} cannot be put into the trash: {error}", place.shown),
-                        )
-                        .hint("It is still there.")
-                    })?;
-                }
-                Ok(outcome(self.dry_run, "move", "moved", format!("{} to the trash", place.shown)))
-            })
-            .await
+        if !self.backup || self.dry_run {
+            return context.change_files(move |files| self.delete(files)).await;
+        }
+        let backup = format!("{}.bak", self.path.trim_end_matches(std::path::is_separator));
+        context.host.judge_as_file_tool(FileUse::Write, &backup).await?;
+        // A backup may hold links, and a new link changes where paths lead.
+        context.move_files(move |files| self.delete(files)).await
     }
+
+    fn delete(&self, files: &Files) -> Result<String> {
+        let place = files.guard.entry(&self.path)?;
+        if place.inside.as_os_str() == "." {
+            return Err(Error::new(ErrorCode::NotAuthorized, "A root itself cannot be deleted"));
+        }
+        let parts = contents(files, &place)?;
+        if parts.len() > 1 && !self.recursive {
+            return Err(Error::invalid(format!("The folder {} is not empty", place.shown))
+                .hint("Pass recursive=True."));
+        }
+        parts.iter().try_for_each(|part| files.permit_unasked(part))?;
+        let backup = self.backup.then(|| place_for_backup(files, &place)).transpose()?;
+        if !self.dry_run {
+            parts.iter().try_for_each(|part| files.permit_part(part, &place))?;
+            if let Some(backup) = &backup {
+                let (_, copies) = destination(files, &place, &backup.real.to_string_lossy(), false)?;
+                copy_parts(files, &copies, true)?;
+            }
+            trash::delete(&place.real).map_err(|error| {
+                let message = format!("{} cannot be put into the trash: {error}", place.shown);
+                Error::new(ErrorCode::ToolFailed, message).hint("It is still there.")
+            })?;
+        }
+        let note = backup.map(|backup| format!(", leaving a copy as {}", backup.shown)).unwrap_or_default();
+        Ok(outcome(self.dry_run, "move", "moved", format!("{} to the trash{note}", place.shown)))
+    }
+}
+
+/// An earlier backup may be the only copy of its content, so it is never replaced.
+fn place_for_backup(files: &Files, place: &Place) -> Result<Place> {
+    let backup = files.guard.entry(&format!("{}.bak", place.real.display()))?;
+    if backup.metadata().is_ok() {
+        return Err(Error::new(ErrorCode::Conflict, format!("{} already exists", backup.shown))
+            .hint("Nothing was deleted. Move that backup away, or leave out backup=True."));
+    }
+    files.permit_unasked(&backup)?;
+    Ok(backup)
 }

@@ -2,9 +2,13 @@
 
 use std::ops::Range;
 
+use encoding_rs::UTF_8;
 use pegboard_api::{Error, Result};
 
 use super::change::{outcome, permit};
+use super::encoding::Codec;
+use super::utf8;
+use crate::roots::Place;
 use crate::tool::number;
 use crate::{Context, arguments};
 
@@ -26,6 +30,9 @@ arguments! {
         /// Only say what would be done
         #[serde(default)]
         dry_run: bool,
+        /// The file's own, which it keeps
+        #[serde(default = "utf8")]
+        encoding: String,
     }
 }
 
@@ -59,20 +66,32 @@ fn replaced(content: &[u8], places: &[Range<usize>], new_text: &str) -> Vec<u8> 
 }
 
 impl Edit {
+    /// The file as bytes in which UTF-8 can be looked for, and the codec to write it back with if it was converted.
+    fn decoded(&self, place: &Place, bytes: Vec<u8>) -> Result<(Vec<u8>, Option<Codec>)> {
+        let damaged = |encoding: &str| {
+            Error::invalid(format!("{} is not {encoding} text, and this edit would damage it", place.shown))
+                .hint("Unless it is a binary file, pass its encoding, such as encoding='latin1'.")
+        };
+        let named = Codec::named(&self.encoding)?;
+        if named.encoding == UTF_8 {
+            // ASCII means the same in the legacy encodings, so that much can be edited in them.
+            let is_ascii_edit = self.old_text.is_ascii() && self.new_text.is_ascii();
+            if bytes.contains(&0) || !is_ascii_edit && str::from_utf8(&bytes).is_err() {
+                return Err(damaged("UTF-8"));
+            }
+            return Ok((bytes, None));
+        }
+        let codec = named.for_file(&bytes);
+        codec.encode(&self.new_text)?;
+        let text = codec.exact_text(&bytes).ok_or_else(|| damaged(codec.encoding.name()))?;
+        Ok((text.into_bytes(), Some(codec)))
+    }
+
     pub async fn call(self, context: &Context<'_>) -> Result<String> {
         context
             .change_files(move |files| {
                 let place = files.guard.find(&self.path)?;
-                let content = files.bytes(&place)?;
-                // ASCII means the same in the legacy encodings, so that much can be edited in them.
-                let is_ascii_edit = self.old_text.is_ascii() && self.new_text.is_ascii();
-                if content.contains(&0) || !is_ascii_edit && str::from_utf8(&content).is_err() {
-                    return Err(Error::invalid(format!(
-                        "{} is not UTF-8 text, and this edit would damage it",
-                        place.shown
-                    ))
-                    .hint("Read it with its encoding, and write it anew."));
-                }
+                let (content, codec) = self.decoded(&place, files.bytes(&place)?)?;
                 let found =
                     if self.old_text.is_empty() { Vec::new() } else { occurrences(&content, &self.old_text) };
                 let chosen = match self.occurrence as usize {
@@ -90,9 +109,17 @@ impl Edit {
                     chosen.len().saturating_mul(self.new_text.len().saturating_sub(self.old_text.len()))
                         + content.len(),
                 )?;
+                let mut edited = replaced(&content, chosen, &self.new_text);
+                if let Some(codec) = codec {
+                    let text = String::from_utf8(edited).map_err(Error::internal)?;
+                    edited = codec.exact_bytes(&text).ok_or_else(|| {
+                        Error::invalid(format!("The edited text cannot be written as {}", self.encoding))
+                    })?;
+                    files.check_size(edited.len())?;
+                }
                 permit(files, &place, self.dry_run)?;
                 if !self.dry_run {
-                    place.replace(&replaced(&content, chosen, &self.new_text)[..])?;
+                    place.replace(&edited[..])?;
                 }
                 let what = format!("{} of {} occurrences in {}", chosen.len(), found.len(), place.shown);
                 Ok(outcome(self.dry_run, "replace", "replaced", what))

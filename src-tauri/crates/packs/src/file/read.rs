@@ -46,6 +46,9 @@ arguments! {
         glob: Option<String>,
         #[serde(default = "utf8")]
         encoding: String,
+        /// Read only the first so many; by default all
+        #[schemars(range(min = 1))]
+        max_files: Option<usize>,
     }
 }
 
@@ -89,6 +92,7 @@ impl ReadBatch {
                 if let Some(glob) = &self.glob {
                     paths.extend(matching_files(files, ".", "", glob, false)?);
                 }
+                paths.truncate(self.max_files.unwrap_or(usize::MAX));
                 let too_much =
                     || Error::limit("A batch holds 1,000 files and 128 MB at most").hint("Ask for fewer.");
                 if paths.len() > MAX_BATCH_FILES {

@@ -1,8 +1,9 @@
 //! A Markdown file by its headings.
 
-use pegboard_api::{Error, Result};
+use pegboard_api::Result;
 use serde::Serialize;
 
+use super::utf8;
 use crate::{Context, arguments};
 
 arguments! {
@@ -13,24 +14,9 @@ arguments! {
     /// Example: `file.toc(path='README.md')`
     pub struct Toc {
         path: String,
+        #[serde(default = "utf8")]
+        encoding: String,
     }
-
-    /// Read some sections or lines of a file.
-    ///
-    /// Returns: Text
-    ///
-    /// Example: `file.slice(path='README.md', select=['Install', '1:20'])`
-    pub struct Slice {
-        path: String,
-        /// A number from file.toc, a part of a heading, lines as '10:20', ':20' or '-20:', or a list of those
-        select: Selection,
-    }
-
-    #[serde(untagged)]
-    enum Selection { One(Selector), Many(#[schemars(length(max = 100))] Vec<Selector>) }
-
-    #[serde(untagged)]
-    enum Selector { Number(usize), Text(String) }
 }
 
 #[derive(Serialize)]
@@ -83,7 +69,7 @@ pub fn sections(lines: &[&str]) -> Vec<Section> {
 }
 
 /// Both ends count from 1 and are included; a negative one counts from the end.
-fn line_range(text: &str, total: usize) -> Option<(usize, usize)> {
+pub fn line_range(text: &str, total: usize) -> Option<(usize, usize)> {
     let end = |text: &str, default: usize| match text.trim() {
         "" => Some(default),
         text => text
@@ -99,56 +85,8 @@ impl Toc {
     pub async fn call(self, context: &Context<'_>) -> Result<Vec<Section>> {
         context
             .read_files(move |files| {
-                Ok(sections(&Vec::from_iter(files.text(&files.guard.find(&self.path)?, "utf-8")?.lines())))
-            })
-            .await
-    }
-}
-
-impl Slice {
-    pub async fn call(self, context: &Context<'_>) -> Result<String> {
-        context
-            .read_files(move |files| {
-                let text = files.text(&files.guard.find(&self.path)?, "utf-8")?;
-                let (lines, mut size) = (Vec::from_iter(text.lines()), 0);
-                let all = sections(&lines);
-                let span = |section: &Section| (section.start, section.end);
-                let part = |selector: &Selector| {
-                    let (found, name) = match selector {
-                        Selector::Number(number) => {
-                            (all.get(number.wrapping_sub(1)).map(span), number.to_string())
-                        }
-                        Selector::Text(text) => {
-                            let wanted = text.trim().to_lowercase();
-                            let titled = |fits: &dyn Fn(String) -> bool| {
-                                all.iter().find(|section| fits(section.title.to_lowercase()))
-                            };
-                            let section = || {
-                                titled(&|title| title == wanted)
-                                    .or_else(|| titled(&|title| title.contains(&wanted)))
-                            };
-                            (line_range(text, lines.len()).or_else(|| section().map(span)), text.clone())
-                        }
-                    };
-                    let part =
-                        found.and_then(|(first, last)| lines.get(first - 1..last)).ok_or_else(|| {
-                            Error::not_found(format!("{} has no section or lines {name}", self.path)).hint(
-                                format!(
-                                    "It has {} lines; file.toc lists its {} sections.",
-                                    lines.len(),
-                                    all.len()
-                                ),
-                            )
-                        })?;
-                    let part = part.join("\n");
-                    size += part.len();
-                    files.check_size(size).map(|()| part)
-                };
-                let selectors = match &self.select {
-                    Selection::One(only) => std::slice::from_ref(only),
-                    Selection::Many(several) => several,
-                };
-                Ok(selectors.iter().map(part).collect::<Result<Vec<_>>>()?.join("\n\n"))
+                let text = files.text(&files.guard.find(&self.path)?, &self.encoding)?;
+                Ok(sections(&Vec::from_iter(text.lines())))
             })
             .await
     }

@@ -3,11 +3,13 @@
 mod scan;
 
 use std::collections::BTreeMap;
+use std::time::SystemTime;
 
 use pegboard_api::Result;
 use scan::{Query, Scope};
 use serde_json::{Map, Value};
 
+use crate::roots::Place;
 use crate::tool::{Texts, here, listed, number, tools, yes};
 use crate::{Context, Pack, arguments};
 
@@ -60,6 +62,9 @@ arguments! {
         /// Also what .gitignore and its kin leave out
         #[serde(default)]
         no_ignore: bool,
+        /// Put each path on a line of its own, above its `line:text`
+        #[serde(default)]
+        heading: bool,
     }
 
     /// Count the matching lines of each file.
@@ -101,7 +106,14 @@ arguments! {
         include_hidden: bool,
         #[serde(default)]
         no_ignore: bool,
+        /// By a time, the oldest is first. `none` is by path too
+        #[serde(default)]
+        sort: Order,
     }
+
+    #[derive(Default, Clone, Copy, serde::Serialize)]
+    #[serde(rename_all = "lowercase")]
+    enum Order { #[default] Path, Modified, Accessed, Created, None }
 
     /// List the names that `file_type` takes.
     ///
@@ -161,6 +173,7 @@ impl Search {
             after: self.after_context.unwrap_or(self.context),
             max_per_file: self.max_per_file,
             limit: self.limit,
+            heading: self.heading,
         };
         context.read_files(move |files| query.lines(files, &scope)).await
     }
@@ -186,9 +199,33 @@ impl Count {
 
 impl Files {
     async fn call(self, context: &Context<'_>) -> Result<Vec<String>> {
-        let Self { path, file_type, glob, include_hidden, no_ignore } = self;
+        let Self { path, file_type, glob, include_hidden, no_ignore, sort } = self;
         let scope = Scope { path, types: listed(file_type), globs: listed(glob), include_hidden, no_ignore };
-        context.read_files(move |files| scope.files(files)?.map(|found| Ok(found?.0.shown)).collect()).await
+        context
+            .read_files(move |files| {
+                let mut dated = Vec::new();
+                for found in scope.files(files)? {
+                    let (place, _) = found?;
+                    dated.push((sort.time_of(&place)?, place.shown));
+                }
+                // The sort is stable, so files of one time stay in order of path.
+                dated.sort_by_key(|(time, _)| *time);
+                Ok(dated.into_iter().map(|(_, path)| path).collect())
+            })
+            .await
+    }
+}
+
+impl Order {
+    fn time_of(self, place: &Place) -> Result<Option<SystemTime>> {
+        let time = match self {
+            Self::Path | Self::None => return Ok(None),
+            Self::Modified => std::fs::Metadata::modified,
+            Self::Accessed => std::fs::Metadata::accessed,
+            Self::Created => std::fs::Metadata::created,
+        };
+        let metadata = place.real.symlink_metadata().map_err(|error| place.failed(error))?;
+        time(&metadata).map(Some).map_err(|error| place.failed(error))
     }
 }
 

@@ -41,6 +41,7 @@ pub struct Query {
     pub after: usize,
     pub max_per_file: Option<u64>,
     pub limit: Option<u64>,
+    pub heading: bool,
 }
 
 struct Capped(Vec<u8>);
@@ -134,11 +135,20 @@ impl Query {
         Ok(counts)
     }
 
+    /// The line that parts one file's matches from the next one's.
+    fn between_files(&self) -> Option<Vec<u8>> {
+        if self.heading {
+            return Some(Vec::new());
+        }
+        (self.before > 0 || self.after > 0).then(|| b"--".into())
+    }
+
     pub fn lines(&self, files: &Files, scope: &Scope) -> Result<String> {
         let (matcher, mut left, mut notes) = (self.matcher()?, self.limit.unwrap_or(u64::MAX), String::new());
         let mut printer = StandardBuilder::new()
             .only_matching(self.only_matching)
-            .separator_search((self.before > 0 || self.after > 0).then(|| b"--".into()))
+            .heading(self.heading)
+            .separator_search(self.between_files())
             .build_no_color(Capped(Vec::new()));
         let per_file = self.max_per_file.unwrap_or(u64::MAX);
         for found in scope.files(files)? {

@@ -327,7 +327,8 @@ impl Handler for Session {
     }
 
     async fn create_python_pack(&self, PackName { name }: PackName) -> Result<String> {
-        block_in_place(|| Ok(python::create_pack(self.engine(), name.trim())?.display().to_string()))
+        let new = pegboard_packs::NewPack::named(name.trim());
+        block_in_place(|| Ok(python::create_pack(self.engine(), &new)?.display().to_string()))
     }
 
     async fn describe_tool(&self, ToolName { name }: ToolName) -> Result<ToolDetail> {

@@ -9,7 +9,7 @@ use pegboard_config::variables::resolve_path;
 use pegboard_packs::roots::Guard;
 use pegboard_packs::stored_texts::StoredTexts;
 use pegboard_packs::timer_state::Timers;
-use pegboard_packs::{FileUse, Host, ModelRequest};
+use pegboard_packs::{FileUse, Host, ModelRequest, NewPack};
 use pegboard_store::Store;
 use pegboard_system::environment::EnvVars;
 use pegboard_system::job::Job;
@@ -85,6 +85,7 @@ impl Host for PackContext<'_> {
             let (tool, arguments) = self.call()?;
             let name = match file_use {
                 FileUse::Read => "read",
+                FileUse::Slice => "slice",
                 FileUse::Write => "write",
             };
             let mut spellings = vec![path.to_owned()];
@@ -152,11 +153,11 @@ impl Host for PackContext<'_> {
         self.run.engine().search().model().embed(text, remember)
     }
 
-    fn create_python_pack<'a>(&'a self, name: &'a str) -> BoxFuture<'a, Result<PathBuf>> {
+    fn create_python_pack<'a>(&'a self, new: &'a NewPack) -> BoxFuture<'a, Result<PathBuf>> {
         Box::pin(async move {
-            let (path, _) = python::place_for_pack(self.run.engine(), name)?;
+            let path = python::plan_pack(self.run.engine(), new)?.path;
             self.approve_change(&path, "Pegboard loads tools from there").await?;
-            let path = block_in_place(|| python::create_pack(self.run.engine(), name))?;
+            let path = block_in_place(|| python::create_pack(self.run.engine(), new))?;
             self.run.renew_snapshot();
             Ok(path)
         })

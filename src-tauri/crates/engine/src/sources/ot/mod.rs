@@ -3,6 +3,7 @@
 
 mod calling;
 mod catalog;
+mod debug;
 mod help;
 mod help_search;
 mod keeping;
@@ -73,7 +74,7 @@ static OT: LazyLock<Arc<OwnPack>> = LazyLock::new(|| {
         "skills" Reads skills::Skills,
         "stats" Reads statistics::Stats,
         "config" Reads system::Config,
-        "debug" Reads system::Debug,
+        "debug" Reads debug::Debug,
         "health" Reads system::Health,
         "reload" Reads system::Reload,
         "version" Reads system::Version,

@@ -7,7 +7,7 @@ use pegboard_tools::Output;
 use serde_json::{Value, json};
 
 use super::matches;
-use pegboard_tools::{Info, arguments};
+use pegboard_tools::{Info, InfoOrList, arguments};
 
 arguments! {
     /// List the bundled guides, or read one.
@@ -23,7 +23,7 @@ arguments! {
         #[serde(default)]
         pattern: String,
         #[serde(default)]
-        info: Info,
+        info: InfoOrList,
     }
 }
 
@@ -33,7 +33,7 @@ impl Skills {
             return Ok(json!(skills::named(&self.name)?.body).into());
         }
         let describe = |Skill { name, description, tags, .. }: &Skill| {
-            self.info.select(
+            Info::from(self.info).select(
                 json!(name),
                 || json!({"name": name, "description": description}),
                 || json!({"tags": tags, "source": "bundled"}),

@@ -9,7 +9,7 @@ use pegboard_packs::Context;
 use pegboard_tools::{Output, forbidden};
 use tokio::task::block_in_place;
 
-use pegboard_tools::{Info, arguments};
+use pegboard_tools::{InfoOrList, arguments};
 
 arguments! {
     /// Count calls and errors, and estimate the tokens and time saved.
@@ -28,7 +28,7 @@ arguments! {
         #[serde(default)]
         output: String,
         #[serde(default)]
-        info: Info,
+        info: InfoOrList,
     }
 }
 
@@ -38,7 +38,7 @@ impl Stats {
         let summary = block_in_place(|| {
             Summary::read(engine.history(), engine.snapshot().config(), self.period, &self.tool)
         })?;
-        let mut figures = summary.to_json(self.info);
+        let mut figures = summary.to_json(self.info.into());
         if !self.output.is_empty() {
             let saved = save(run, self.output, stats::report(&summary)?).await;
             let elsewhere = "The user can save the report anywhere with `pegboard stats --html FILE`.";

@@ -41,19 +41,6 @@ arguments! {
         info: Info,
     }
 
-    /// Show or set whether this client's errors come with full tracebacks.
-    ///
-    /// Returns: {enabled, line_limit}
-    ///
-    /// Example: `ot.debug(enable=True)`
-    pub struct Debug {
-        /// Applies from the next run on
-        enable: Option<bool>,
-        /// The most frames that a traceback shows
-        #[schemars(range(min = 1, max = 1000))]
-        line_limit: Option<usize>,
-    }
-
     /// Read the config files again now. Saved changes also apply by themselves.
     ///
     /// Returns: {applied, changes, diagnostics}
@@ -151,15 +138,6 @@ impl Version {
         let full =
             json!({"version": VERSION, "python": PYTHON_VERSION, "os": os, "arch": arch, "profile": profile});
         Ok(if self.info == Info::Full { full } else { json!(VERSION) }.into())
-    }
-}
-
-impl Debug {
-    pub async fn call(self, run: &Run) -> Result<Output> {
-        let mut tracebacks = run.client().tracebacks();
-        tracebacks.enabled = self.enable.unwrap_or(tracebacks.enabled);
-        tracebacks.line_limit = self.line_limit.unwrap_or(tracebacks.line_limit);
-        Ok(json!({"enabled": tracebacks.enabled, "line_limit": tracebacks.line_limit}).into())
     }
 }
 

@@ -4,6 +4,7 @@ mod files;
 mod interpreter;
 mod scaffold;
 mod source;
+mod template;
 
 use super::confining::{Explainer, home_of};
 use super::{Launcher, PackSource, configured_pack};
@@ -19,7 +20,7 @@ use pegboard_api::{Need, NeedKind};
 use pegboard_config::{Config, PackSettings, Server, variables};
 use pegboard_system::program;
 use pegboard_upstream::{Desired, Endpoint, Launch, Upstream};
-pub use scaffold::{create_pack, place_for_pack};
+pub use scaffold::{create_pack, plan_pack};
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 pub use source::PythonPack;
