@@ -227,6 +227,25 @@ def test_tracebacks_are_for_the_client_that_asked(agent, shared_home):
     assert "Traceback" not in other.error(code)
 
 
+def test_debug_adds_facts_when_asked(agent, shared_home):
+    other = Agent(shared_home, env={"OT_CWD": str(shared_home.project), "SOME_TOKEN": "not-for-the-model"})
+    assert list(other.value("ot.debug()")) == ["enabled", "line_limit"]
+    report = other.value("ot.debug(verbose=True, env_vars=True, dependencies=True)")
+    version = other.value("ot.version(info='full')")
+    assert report["version"] == {"version": version["version"]}
+    assert report["dependencies"] == {"python": version["python"]}
+    assert report["paths"]["config_file"] == str(shared_home.config)
+    assert report["config"]["aliases"] == len(other.value("ot.aliases()"))
+    assert report["system"]["pid"] == shared_home.engine_processes()[0].pid
+    assert report["env"]["OT_CWD"] == str(shared_home.project)
+    assert set(report["env"]) <= {"OT_CWD", "PEGBOARD_HOME", "PEGBOARD_LOG"}
+
+
+def test_list_is_another_word_for_min(agent):
+    assert agent.value("ot.skills(info='list')") == agent.value("ot.skills(info='min')")
+    assert list(agent.value("ot.stats(info='list')")) == list(agent.value("ot.stats(info='min')"))
+
+
 def test_notify_appends_to_the_first_matching_topic(agent, shared_home):
     file, messages = shared_home.folder / "logs/builds.md", ["green", "two\n---\nlines: é"]
     for message in messages:

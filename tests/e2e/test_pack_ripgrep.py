@@ -1,5 +1,6 @@
 """`ripgrep` agrees with the real `rg` on a copy of this repository's sources."""
 
+import os
 import subprocess
 
 import pytest
@@ -98,6 +99,8 @@ def test_which_files_are_read(agent, rg, options, flags):
         (r"\d{3,}", {"only_matching": True}, ["-o"]),
         (r"\d{3,}", {"only_matching": True, "max_per_file": 1}, ["-o", "-m1"]),
         ("two$|^fn one", {}, []),
+        ("Error::limit", {"heading": True}, ["--heading"]),
+        ("Error::limit", {"heading": True, "context": 1}, ["--heading", "-C1"]),
     ],
     ids=str,
 )
@@ -116,6 +119,15 @@ def test_search_options(agent, rg, pattern, options, flags):
 )
 def test_count_options(agent, rg, pattern, options, flags):
     assert agent.value(f"ripgrep.count({pattern!r}, **{options})") == counts(rg(*flags, "-e", pattern))
+
+
+def test_files_are_sorted_by_time(agent, rg, shared_home):
+    for age, name in enumerate(rg("--files", "odd")):
+        os.utime(shared_home.project / name, (1000 + age % 3 * 100 + age, 1000 - age))
+    for order in ("path", "modified", "accessed"):
+        assert agent.value(f"ripgrep.files('odd', sort='{order}')") == rg("--files", f"--sort={order}", "odd")
+    assert agent.value("ripgrep.files('odd', sort='none')") == rg("--files", "odd")
+    assert agent.error_code("ripgrep.files(sort='size')") == "INVALID_PARAMETERS"
 
 
 def test_a_limit_says_when_it_left_matches_out(agent, rg):

@@ -313,6 +313,32 @@ def test_a_scaffolded_pack_is_valid_and_runs_at_once(home):
         assert agent.error_code(f"ot_forge.create_ext(name={name!r})") == code
 
 
+def test_a_scaffolded_pack_takes_its_words_as_text(home):
+    home.configure(policy={"approved": ["path:*"]}, env={"SKY_KEY": "a-key-for-the-sky"})
+    agent = Agent(home)
+    words = 'Say """; x = {1} \\n "'
+    options = {"pack_name": "sky", "function": "run", "description": words, "function_description": words}
+    made = agent.value(f"ot_forge.create_ext('weather', api_key='SKY_KEY', **{options})")
+    path = home.config.parent / "tools/weather.py"
+    assert made == {"pack": "sky", "path": str(path), "example": "sky.run(name='Ada')"}
+    assert agent.value(f"[{made['example']}]") == ["Hello, Ada."]
+    assert agent.value("ot.packs('sky')") == [{"name": "sky", "description": words}]
+    assert agent.value("ot.tools('sky.')") == [{"name": "sky.run", "description": words}]
+    agent.text("ot_forge.create_ext('keyless', api_key='UNSET_KEY')")
+    assert "pegboard secret set UNSET_KEY" in agent.error("keyless.greet('Ada')")
+    for arguments, code in [
+        ("'weather', pack_name='other'", "CONFLICT"),
+        ("'other', pack_name='file'", "CONFLICT"),
+        ("'other', pack_name='a b'", "INVALID_PARAMETERS"),
+        ("'other', function='pack'", "INVALID_PARAMETERS"),
+        ("'other', function='f()'", "INVALID_PARAMETERS"),
+        ("'other', description='two\\nlines'", "INVALID_PARAMETERS"),
+        ("'other', api_key='sk-123'", "INVALID_PARAMETERS"),
+    ]:
+        assert agent.error_code(f"ot_forge.create_ext({arguments})") == code
+    assert sorted(each.name for each in path.parent.glob("*.py")) == ["keyless.py", "weather.py"]
+
+
 @pytest.mark.parametrize(
     ("source", "valid", "said"),
     [

@@ -69,7 +69,7 @@ def test_yaml_formats_read_back(agent, name, is_flow):
         ("prob.echo(text='x')", ["line 1", "probe"]),
         ("probe.ecoh(text='x')", ["[NOT_FOUND]", "echo"]),
         ("__format__ = 'xml'\n[]", ["xml", "json_h"]),
-        ("context7.search(query='x')", ["Pegboard does not have"]),
+        ("whiteboard.draw(input='x')", ["Pegboard does not have"]),
         ("print('so far')\nraise ValueError('no')", ["so far", "ValueError: no"]),
     ],
 )

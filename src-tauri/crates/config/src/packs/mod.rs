@@ -186,6 +186,12 @@ fn problems_of_section(pack: &str, section: &Node, doubts: &mut Vec<Diagnostic>)
     }
     problems.extend(conformer.conform(&literal, &schema, &format!("tools.{pack}")).err());
     doubts.extend(conformer.doubts.into_iter().filter(|doubt| doubt.message.ends_with('?')));
+    // OneTool's users rely on it to hide files, so it must not be passed over in silence.
+    if let Some(patterns) = section.get("exclude_patterns").filter(|_| pack == "file") {
+        let message = "`tools.file.exclude_patterns` has no effect: to hide files from a client, set \
+            PEGBOARD_DENY_PATHS in its pegboard entry";
+        problems.push(patterns.place.warning(message));
+    }
     if let Some(confine) = section.get("confine") {
         let message =
             format!("`tools.{pack}.confine` has no effect: only servers and Python packs can be confined");
