@@ -7,7 +7,7 @@ mod edit;
 mod encoding;
 mod read;
 pub(crate) mod sections;
-mod slice;
+pub(crate) mod slice;
 
 use encoding::Codec;
 use pegboard_api::{Error, Result};

@@ -41,15 +41,15 @@ arguments! {
     }
 
     #[serde(untagged)]
-    enum Selection { One(Selector), Many(#[schemars(length(max = 100))] Vec<Selector>) }
+    pub enum Selection { One(Selector), Many(#[schemars(length(max = 100))] Vec<Selector>) }
 
     #[serde(untagged)]
-    enum Selector { Number(usize), Text(String) }
+    pub enum Selector { Number(usize), Text(String) }
 }
 
 impl Selector {
     /// Its first and last line. A heading that is the text wins over one that only contains it.
-    fn span(&self, all: &[Section], total_lines: usize) -> Option<(usize, usize)> {
+    pub fn span(&self, all: &[Section], total_lines: usize) -> Option<(usize, usize)> {
         let section = match self {
             Self::Number(number) => all.get(number.checked_sub(1)?)?,
             Self::Text(text) => {
@@ -64,14 +64,14 @@ impl Selector {
         Some((section.start, section.end))
     }
 
-    fn as_typed(&self) -> String {
+    pub fn as_typed(&self) -> String {
         match self {
             Self::Number(number) => number.to_string(),
             Self::Text(text) => text.clone(),
         }
     }
 
-    fn label(&self) -> String {
+    pub fn label(&self) -> String {
         match self {
             Self::Number(number) => format!("Section {number}"),
             Self::Text(text) => text.clone(),
@@ -80,7 +80,7 @@ impl Selector {
 }
 
 impl Selection {
-    fn selectors(&self) -> &[Selector] {
+    pub fn selectors(&self) -> &[Selector] {
         match self {
             Self::One(only) => std::slice::from_ref(only),
             Self::Many(several) => several,
