@@ -48,8 +48,9 @@ SHOP = {"name": "my_shop", "description": "A shop"}
 SERVER = {"name": "my-shop", "type": "stdio", "enabled": True, "status": "connected", "state": "connected"}
 ORDER_INFO = {"name": TOOL_NAMES[1], "description": "Orders a product."}
 BUILT_IN_PACKS = (
-    "brave file ground image mem node ot ot_forge package ripgrep shell util web webfetch".split()
-)
+    "brave context7 convert db excel file ground image mem node ot ot_context ot_forge ot_llm ot_timer "
+    "package ripgrep shell tavily util web webfetch"
+).split()
 BUY = {"name": "buy", "description": "Purchase one thing"}
 
 
