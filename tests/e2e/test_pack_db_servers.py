@@ -250,7 +250,7 @@ def test_the_mark_holds_in_every_spelling(agent, server):
         server.url,
         server.url.replace("://admin:pw-", "+driver://%61dmin:pw%2D"),
         server.url.replace("127.0.0.1", "LOCALHOST"),
-        server.url.replace("127.0.0.1", "127.1"),
+        server.url.replace("127.0.0.1", "127.1") + "?sslmode=disable",
         server.url.replace("/shop", other_database),
         socket_url(server),
     ]:
@@ -292,11 +292,13 @@ def test_tls(agent, shared_home, server):
     )
     by_name = server.url.replace("127.0.0.1", "localhost")
     verified = f"?sslmode=verify-full&{option}=ours.pem"
+    # For MySQL, an authority's file has the name checked too.
+    signed = f"{server.url if is_postgres else by_name}?{option}=ours.pem"
     working = [
         server.url + "?sslmode=disable",
         server.url,
         by_name + verified,
-        f"{server.url}?{option}=ours.pem",
+        signed,
     ]
     assert [bool(row(agent, sql, url)[-1]) for url in working] == [False, True, True, True]
     for url in (server.url + verified, by_name + "?sslmode=verify-full", by_name + "?sslmode=verify-ca"):
@@ -318,11 +320,7 @@ def test_an_unnamed_address_asks_and_its_password_is_masked(home, server):
     assert len(agent.asked) == 4
     assert f"connect:{server.scheme}://admin@{place}" in home.config.read_text()
     shown = [*agent.asked, agent.text(f"[{server.url!r}, {weak!r}]"), home.cli("audit")]
-    shown.append(
-        agent.error(query("SELECT 1", server.url.replace(PASSWORD, "wrong@Pw-1"))).replace(
-            "wrong@Pw-1", "", 1
-        )
-    )
+    shown.append(agent.error(query("SELECT 1", server.url.replace(PASSWORD, "wrong@Pw-1"))))
     data = home.data_dir()
     home.cli("stop")
     for file in data.rglob("*"):

@@ -82,11 +82,11 @@ async fn connect(server: &Server, authorities: Option<&[u8]>) -> Result<Conn> {
 fn tls_options(mode: Tls, authorities: Option<&[u8]>) -> Option<SslOpts> {
     // The driver takes the process's provider.
     tls::provider().install_default().ok();
+    // Where the driver checks the authority, it checks the name too: its switch for that has no effect with rustls.
     let options = SslOpts::default()
         .with_root_certs(Vec::from_iter(authorities.map(|pem| pem.to_vec().into())))
         .with_disable_built_in_roots(authorities.is_some())
-        .with_danger_accept_invalid_certs(mode < Tls::VerifiedAuthority)
-        .with_danger_skip_domain_validation(mode < Tls::VerifiedName);
+        .with_danger_accept_invalid_certs(mode < Tls::VerifiedAuthority);
     (mode != Tls::Off).then_some(options)
 }
 

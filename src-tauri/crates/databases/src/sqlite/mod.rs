@@ -67,7 +67,7 @@ impl Work {
         if self.job.access == Access::Write {
             return self.run_in(file, Mode::Write);
         }
-        // The unlocked mode would report another journal_mode, so that pragma takes the ordinary way.
+        // The unlocked mode would report its own journal mode and not the file's, so that takes the ordinary way.
         let asks_for_mode = self.job.statement.sql.to_ascii_lowercase().contains("journal_mode");
         if let Some(path) = file.filter(|_| !asks_for_mode) {
             let before = open::stamp(path);

@@ -325,8 +325,12 @@ fn mask(redactor: &Redactor, Finished { printed, text, outcome }: &mut Finished)
     }
     if let Some(RunError { message, details, source_line, hint, traceback, .. }) = &mut outcome.error {
         redactor.in_place(message);
-        for text in [details, source_line, hint, traceback].into_iter().flatten() {
+        for text in [details, hint].into_iter().flatten() {
             redactor.in_place(text);
+        }
+        // These quote the script, which may hold an address whose password nobody has learnt.
+        for text in [source_line, traceback].into_iter().flatten() {
+            *text = redactor.preview(text, text.len());
         }
     }
 }
