@@ -5,6 +5,7 @@ import threading
 import pytest
 
 from agent import Agent
+from documents import line, pdf
 from web_services import SILENCE, Service, reply
 
 PROSE = "The tide comes in twice a day, and the keeper writes down its height in a book. " * 4
@@ -279,3 +280,15 @@ def test_a_rule_about_urls_sees_a_labelled_one(home):
     assert agent.value(f"webfetch.fetch_batch([('{site.url}/open', 'A')])") == {"A": "a"}
     assert "approv" in agent.error(f"webfetch.fetch_batch([('{site.url}/private/b', 'B')])").lower()
     assert site.request.path == "/open"
+
+
+@pytest.mark.parametrize("kind", ["application/pdf", "application/octet-stream", "text/html"])
+def test_a_pdf_comes_as_markdown(agent, site, kind):
+    site.will(reply(pdf(line("High water at noon.")), content_type=kind))
+    assert agent.text(fetch(site)).strip() == "High water at noon."
+
+
+def test_a_damaged_pdf_is_refused_by_its_path(agent, site):
+    site.will(reply(b"%PDF-1.4 and no more", content_type="application/pdf"))
+    error = agent.error(fetch(site, "/tides.pdf"))
+    assert "/tides.pdf: " in error and "damaged" in error

@@ -18,6 +18,7 @@ use url::{Host, Url};
 use pegboard_system::address::is_public;
 
 use crate::Context;
+use crate::convert::markdown_of_pdf;
 
 const MAX_REDIRECTS: usize = 10;
 const MAX_PAGE_BYTES: usize = 20 << 20;
@@ -172,10 +173,6 @@ async fn read(context: &Context<'_>, response: Response) -> Result<Page> {
         content_type,
         language,
     })
-}
-
-async fn markdown_of_pdf(_: &Context<'_>, name: &str, _: &[u8]) -> Result<String> {
-    Err(Error::invalid(format!("{name} is a PDF, which is not text")))
 }
 
 fn is_textual(kind: &str) -> bool {
