@@ -83,7 +83,13 @@ def test_the_result(agent, project, function, name, content, counts):
 
 
 def test_of_several_files_a_bad_one_spares_the_rest(agent, shared_home, project):
-    files = {"a.pdf": saying("A"), "deep/b.PDF": saying("B"), "bad.pdf": b"", "notes.txt": b"", "~$a.docx": b""}
+    files = {
+        "a.pdf": saying("A"),
+        "deep/b.PDF": saying("B"),
+        "bad.pdf": b"",
+        "notes.txt": b"",
+        "~$a.docx": b"",
+    }
     for name, content in files.items():
         shared_home.write(project / "in" / name, content)
     assert agent.text("convert.auto('in/**/*', 'out')").splitlines() == [
@@ -123,13 +129,18 @@ def test_the_users_own_markdown_is_not_overwritten(agent, project):
 def test_two_clients_with_one_stem_at_once(agent, shared_home, project):
     (project / "report.pdf").write_bytes(saying("From the PDF"))
     other = Agent(shared_home, "other")
-    runs = [agent.begin("convert.word('report.docx', 'out')"), other.begin("convert.pdf('report.pdf', 'out')")]
+    runs = [
+        agent.begin("convert.word('report.docx', 'out')"),
+        other.begin("convert.pdf('report.pdf', 'out')"),
+    ]
     assert [run.result().is_error for run in runs] == [False, False]
     texts = [each.read_text() for each in (project / "out").glob("*.md") if ".toc" not in each.name]
     assert sorted("From the PDF" in text for text in texts) == [False, True]
 
 
-@pytest.mark.parametrize(("profile", "may_read"), [("reader", True), ("no_writing", True), ("no_reading", False)])
+@pytest.mark.parametrize(
+    ("profile", "may_read"), [("reader", True), ("no_writing", True), ("no_reading", False)]
+)
 def test_a_profile_holds(shared_home, project, profile, may_read):
     held = Agent(shared_home, args=["--profile", profile])
     assert held.error_code("convert.auto('*.docx', 'out')") == "NOT_AUTHORIZED"
@@ -165,7 +176,8 @@ def test_the_guard_holds(agent, shared_home, project):
 
 def test_an_oversized_file_is_refused(agent, project):
     (project / "big.pdf").write_bytes(bytes(200_001))
-    assert "over the limit of 200000" in agent.error("convert.text('big.pdf')")
+    error = agent.error("convert.text('big.pdf')")
+    assert "over the limit of 200000" in error and "tools.convert.max_file_size" in error
 
 
 def test_webfetch_reads_a_pdf(agent, shared_home):

@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import re
 import zipfile
 
 import pytest
@@ -40,7 +41,7 @@ TALK = """## Tides
 
 ## Slide 2
 
-[Picture]
+[Picture: image.png]
 
 | Port | Metres |
 | --- | --- |
@@ -113,9 +114,14 @@ def test_word_by_python_docx(read):
     assert read("report.docx", saved(documents.report())) == REPORT
 
 
-@pytest.mark.parametrize("name", ["report.docx", "report.doc", "report.odt", "report.rtf"])
+@pytest.mark.parametrize("name", ["report.docx", "report.doc", "report.odt"])
 def test_word_by_libreoffice(read, name):
     assert read(name, sample(name)) == REPORT
+
+
+def test_rtf_without_outline_levels_has_bold_headings(read):
+    expected = REPORT.replace("# Harbour report", "**Harbour report**").replace("## Heights", "**Heights**")
+    assert read("report.rtf", sample("report.rtf")) == expected
 
 
 def test_comments_are_said_to_be_left_out(convert):
@@ -138,7 +144,9 @@ def test_speaker_notes(convert):
 
 @pytest.mark.parametrize("name", ["ledger.xlsx", "ledger.xls", "ledger.ods"])
 def test_sheets_by_libreoffice(read, name):
-    assert read(name, sample(name)) == LEDGER
+    # LibreOffice stored the truth values of the ods file as numbers.
+    expected = LEDGER.replace("True", "1").replace("False", "0") if name.endswith("ods") else LEDGER
+    assert read(name, sample(name)) == expected
 
 
 def test_a_formula_without_a_result_is_named_until_it_is_calculated(convert):
@@ -198,11 +206,34 @@ def test_a_stray_cell_does_not_make_a_huge_table(read):
 
 
 def test_a_printed_pdf_keeps_its_headings_table_and_text(read):
-    assert read("printed.pdf", sample("printed.pdf")) == ""
+    assert read("printed.pdf", sample("printed.pdf")).split("\n\n") == [
+        "<!-- Pages 1-2 -->",
+        "# Almanac",
+        "The tide comes in twice a day, and the keeper writes down its height in a book. "
+        "Profit is income - costs, in Zürich as in Besançon.",
+        "## Kinds of tide",
+        "Spring tides follow the full moon Neap tides follow the quarters",
+        "|Port|Metres|Ships|\n|---|---|---|\n|Brest|7.5|12|\n|Dover|6.8||\n|Cadiz|3.4|2|",
+        "<!-- Page 3 -->",
+        "## Outlook",
+        "The gauge will be replaced next year. The number of storms was: 3\n",
+    ]
 
 
 def test_a_pdf_by_libreoffice(read):
-    assert read("report.pdf", sample("report.pdf")) == ""
+    markdown = read("report.pdf", sample("report.pdf"))
+    assert markdown.startswith("<!-- Page 1 -->\n\n# Harbour report\n\nThe tide was **very high** at Brest")
+    assert "\n\n- Spring\n- Neap\n\n|Port|Metres|\n|---|---|\n|Brest \\| Roscoff|7.5|\n" in markdown
+    assert set(re.findall(r"\w+", REPORT)) - set(re.findall(r"\w+", markdown)) == {"br"}
+
+
+def test_a_number_at_the_edge_of_a_page_is_not_taken_for_the_pages_own(read):
+    top = line("Invoice", 760) + line("1042", 760, x=480)
+    middle = "".join(line(PROSE, 600 - 14 * row) for row in range(8))
+    bottom = line("Total due", 90) + line("450", 90, x=480) + line("1", 30, x=300)
+    assert read("invoice.pdf", pdf(top + middle + bottom)).endswith(
+        "Total due\n\n(At the edge of the page: Invoice 1042)\n\n(At the edge of the page: Total due 450)\n"
+    )
 
 
 def test_each_page_that_cannot_be_read_is_named(convert):
@@ -215,7 +246,17 @@ def test_each_page_that_cannot_be_read_is_named(convert):
         "Page 5: no text was found. It is blank, drawn or damaged.",
         "The pictures of a PDF are not saved.",
     ]
-    assert markdown == ""
+    scanned = "scanned, or only a picture. Reading it needs OCR."
+    assert [page.strip() for page in re.split(r"<!-- Page \d -->", markdown)[1:]] == [
+        f"> **Warning:** Page 1: {scanned}",
+        PROSE,
+        f"> **Warning:** Page 3: {scanned}",
+        f"> **Warning:** Page 4: {scanned}",
+        f"> **Warning:** {warnings[3]}",
+        f"## Exhibit 7\n\n[Picture]\n\n> **Warning:** {warnings[2]}",
+        f"> **Warning:** {warnings[1]}\n\n{PROSE}",
+        "## The end\n\n[Picture]",
+    ]
 
 
 @pytest.mark.parametrize(("usual", "odd"), [(line(PROSE), SCAN), (SCAN, line(PROSE))], ids=["scan", "text"])
@@ -250,7 +291,9 @@ REFUSED = {
     "half.xls": (lambda: sample("ledger.xls")[:3000], "It is damaged"),
     "cut.docx": (lambda: with_part(sample("report.docx"), "word/document.xml", cut_short), "It is damaged"),
     "cut.xlsx": (
-        lambda: with_part(sample("ledger.xlsx"), "xl/worksheets/sheet1.xml", lambda xml: xml.split(b"</row>")[0]),
+        lambda: with_part(
+            sample("ledger.xlsx"), "xl/worksheets/sheet1.xml", lambda xml: xml.split(b"</row>")[0]
+        ),
         "It is damaged",
     ),
     "gap.pptx": (

@@ -1,15 +1,16 @@
 //! PDF files. The reader lays out the whole document, and each page is then accounted for.
 
+mod edges;
 mod pages;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use pages::{Fault, PageFacts};
+use pages::{Fault, Page};
 use pdf_inspector::{DetectionConfig, MarkdownOptions, PdfOptions, PdfProcessResult, ScanStrategy};
 use pegboard_api::Result;
 
-use crate::converted::{Converted, Pictures, unsaved_picture};
+use crate::converted::{Converted, unsaved_picture};
 use crate::{contents, markdown};
 
 const PICTURE_START: &str = "![Image: ";
@@ -19,27 +20,25 @@ const PICTURE_END: &str = "](image)";
 struct Stretch<'a> {
     pages: RangeInclusive<u32>,
     text: &'a str,
-    /// Whether the first page has running text.
-    is_marked: bool,
 }
 
-pub fn convert(file: &[u8], _pictures: &mut Pictures<'_>) -> Result<Converted> {
+pub fn convert(file: &[u8]) -> Result<Converted> {
     let read = pdf_inspector::process_pdf_mem_with_options(file, options()).map_err(pages::refusal)?;
     let text = read.markdown.as_deref().unwrap_or_default();
     let stretches = stretches(text, read.page_count);
-    let mut facts = pages::examine(file, &stretches.iter().flat_map(doubtful_pages).collect())?;
-    for page in garbled_pages(&read, &stretches) {
-        facts.entry(page).or_default().fault.get_or_insert(Fault::Garbled);
+    let mut pages = pages::examine(file, read.page_count)?;
+    for number in garbled_pages(&read, &stretches) {
+        pages.entry(number).or_default().fault.get_or_insert(Fault::Garbled);
     }
 
     // Without headings, the table of contents is made of the pages.
     let has_headings = !contents::headings(text).is_empty();
     let mut blocks = Vec::new();
     for stretch in &stretches {
-        push_stretch(&mut blocks, stretch, &facts, has_headings);
+        push_stretch(&mut blocks, stretch, &pages, has_headings);
     }
     let picture_count = text.lines().filter(|line| is_picture(line)).count();
-    let mut warnings = pages::warnings(&facts);
+    let mut warnings = pages::warnings(&pages);
     if picture_count > 0 {
         warnings.push("The pictures of a PDF are not saved.".into());
     }
@@ -75,23 +74,20 @@ fn options() -> PdfOptions {
 /// Together they cover every page, in order.
 fn stretches(text: &str, page_count: u32) -> Vec<Stretch<'_>> {
     let mut stretches = Vec::new();
-    let (mut first_page, mut start, mut is_marked) = (1, 0, false);
+    let mut last_mark = 0;
+    let mut start = 0;
     let mut position = 0;
     for line in text.split_inclusive('\n') {
-        let next_page = first_page + u32::from(is_marked);
-        if let Some(page) = marked_page(line).filter(|page| (next_page..=page_count).contains(page)) {
-            if page > first_page {
-                stretches.push(Stretch {
-                    pages: first_page..=page - 1,
-                    text: &text[start..position],
-                    is_marked,
-                });
+        if let Some(page) = marked_page(line).filter(|page| (last_mark + 1..=page_count).contains(page)) {
+            if page > 1 {
+                stretches.push(Stretch { pages: last_mark.max(1)..=page - 1, text: &text[start..position] });
             }
-            (first_page, start, is_marked) = (page, position + line.len(), true);
+            last_mark = page;
+            start = position + line.len();
         }
         position += line.len();
     }
-    stretches.push(Stretch { pages: first_page..=page_count, text: &text[start..], is_marked });
+    stretches.push(Stretch { pages: last_mark.max(1)..=page_count, text: &text[start..] });
     stretches
 }
 
@@ -101,15 +97,6 @@ fn marked_page(line: &str) -> Option<u32> {
 
 fn is_picture(line: &str) -> bool {
     line.starts_with(PICTURE_START) && line.ends_with(PICTURE_END)
-}
-
-/// The pages that may be scans. A scan can have a little text of its own, such as a stamp.
-fn doubtful_pages(stretch: &Stretch<'_>) -> RangeInclusive<u32> {
-    let (first, last) = (*stretch.pages.start(), *stretch.pages.end());
-    let has_picture = stretch.text.lines().any(is_picture);
-    let letters: usize = stretch.text.lines().filter(|line| !is_picture(line)).map(pages::letters).sum();
-    let may_be_stamped = has_picture && (letters < pages::FEW_LETTERS || first < last);
-    if stretch.is_marked && !may_be_stamped { first + 1..=last } else { first..=last }
 }
 
 fn garbled_pages(read: &PdfProcessResult, stretches: &[Stretch<'_>]) -> BTreeSet<u32> {
@@ -128,27 +115,33 @@ fn garbled_pages(read: &PdfProcessResult, stretches: &[Stretch<'_>]) -> BTreeSet
 fn push_stretch(
     blocks: &mut Vec<String>,
     stretch: &Stretch<'_>,
-    facts: &BTreeMap<u32, PageFacts>,
+    all: &BTreeMap<u32, Page>,
     has_headings: bool,
 ) {
-    let has_text = |page: &u32| facts.get(page).is_none_or(|facts| facts.has_text);
-    let first_with_text = stretch.pages.clone().find(has_text);
-    let last_with_text = stretch.pages.clone().rfind(has_text);
-    let with_text = first_with_text.zip(last_with_text).map(|(first, last)| first..=last);
-    for page in stretch.pages.clone() {
+    let pages = Vec::from_iter(all.range(stretch.pages.clone()));
+    let first_with_text = pages.iter().find(|(_, page)| page.has_text());
+    let last_with_text = pages.iter().rfind(|(_, page)| page.has_text());
+    let with_text = first_with_text.zip(last_with_text).map(|((first, _), (last, _))| **first..=**last);
+    for &(&number, page) in &pages {
         match &with_text {
-            Some(pages) if page == *pages.start() => {
-                blocks.push(label(pages, has_headings));
-                blocks.push(body(stretch, facts));
+            Some(numbers) if number == *numbers.start() => {
+                blocks.push(label(numbers, has_headings));
+                blocks.push(body(stretch.text, &pages));
+                blocks.extend(lost_lines(stretch.text, &pages));
             }
-            Some(pages) if pages.contains(&page) => {}
-            _ => blocks.push(label(&(page..=page), has_headings)),
+            Some(numbers) if numbers.contains(&number) => {}
+            _ => blocks.push(label(&(number..=number), has_headings)),
         }
-        if let Some(facts) = facts.get(&page) {
-            blocks.extend(facts.fault.map(|fault| markdown::warning(&fault.describe(&[page]))));
-            blocks.push(markdown::paragraph(&markdown::escape(&facts.hidden_text)));
-        }
+        blocks.extend(page.fault.map(|fault| markdown::warning(&fault.describe(&[number]))));
+        blocks.push(markdown::paragraph(&markdown::escape(&page.hidden_text)));
     }
+}
+
+fn lost_lines(text: &str, pages: &[(&u32, &Page)]) -> Vec<String> {
+    let items = Vec::from_iter(pages.iter().flat_map(|(_, page)| &page.items));
+    let without_pictures = Vec::from_iter(text.lines().filter(|line| !is_picture(line))).join("\n");
+    let lines = edges::lines_with_lost_numbers(&items, &without_pictures);
+    lines.iter().map(|line| format!("(At the edge of the page: {})", markdown::escape(line))).collect()
 }
 
 fn label(pages: &RangeInclusive<u32>, has_headings: bool) -> String {
@@ -158,22 +151,24 @@ fn label(pages: &RangeInclusive<u32>, has_headings: bool) -> String {
 }
 
 /// A page without text has a warning in place of its pictures.
-fn body(stretch: &Stretch<'_>, facts: &BTreeMap<u32, PageFacts>) -> String {
-    let pictures_of =
-        |page: u32| facts.get(&page).filter(|facts| !facts.has_text).map(|facts| facts.pictures);
-    let before: usize = stretch.pages.clone().map_while(pictures_of).sum();
-    let after: usize = stretch.pages.clone().rev().map_while(pictures_of).sum();
-    let total = stretch.text.lines().filter(|line| is_picture(line)).count();
+fn body(text: &str, pages: &[(&u32, &Page)]) -> String {
+    let pictures_of = |(_, page): &(&u32, &Page)| (!page.has_text()).then_some(page.pictures.len());
+    let before: usize = pages.iter().map_while(pictures_of).sum();
+    let after: usize = pages.iter().rev().map_while(pictures_of).sum();
+    let total = text.lines().filter(|line| is_picture(line)).count();
     let own_pictures = before..total.saturating_sub(after);
 
-    let mut body = String::with_capacity(stretch.text.len());
+    let mut body = String::with_capacity(text.len());
     let mut pictures_seen = 0;
-    for line in stretch.text.lines() {
+    for line in text.lines() {
         if is_picture(line) {
             if own_pictures.contains(&pictures_seen) {
                 body.push_str(&(unsaved_picture("") + "\n"));
             }
             pictures_seen += 1;
+        } else if line.starts_with('|') {
+            // The reader puts no spaces around the bars between cells, so this one is the cell's own.
+            body.push_str(&(line.replace(" | ", " \\| ") + "\n"));
         } else {
             body.push_str(line);
             body.push('\n');
