@@ -200,14 +200,14 @@ POST = f"# Tides\n\n## Heights\n\n{SENTENCES}\n\n*   **Spring** tides, in the ta
         ({"include_comments": True}, f"{POST}\n\n## Comments\n\n1.  Well put."),
         (
             {"include_formatting": False, "include_links": True},
-            f"Tides\n\nHeights\n\n{SENTENCES}\n\nSpring tides, in [the table](SITE/t)\n\nNeap tides\n\n{CODE}",
+            f"Tides\n\nHeights\n\n{SENTENCES}\n\nSpring tides, in [the table](URL/t)\n\nNeap tides\n\n{CODE}",
         ),
     ],
     ids=lambda value: "-".join(value) if isinstance(value, dict) else "",
 )
 def test_what_is_kept_of_a_post(agent, site, options, expected):
     site.will(reply(BLOG))
-    assert agent.value(f"[{fetch(site, **options)}]") == [expected.replace("SITE", site.url)]
+    assert agent.value(f"[{fetch(site, **options)}]") == [expected.replace("URL", site.url)]
 
 
 @pytest.mark.parametrize("option", ["fast", "favor_precision"])
@@ -283,9 +283,12 @@ def test_a_rule_about_urls_sees_a_labelled_one(home):
 
 
 @pytest.mark.parametrize("kind", ["application/pdf", "application/octet-stream", "text/html"])
-def test_a_pdf_comes_as_markdown(agent, site, kind):
-    site.will(reply(pdf(line("High water at noon.")), content_type=kind))
-    assert agent.text(fetch(site)).strip() == "High water at noon."
+def test_a_pdf_comes_as_convert_reads_it(agent, shared_home, site, kind):
+    file = pdf(line("High water at noon."))
+    shared_home.write(shared_home.project / "tides.pdf", file)
+    site.will(reply(file, content_type=kind))
+    fetched, converted = agent.value(f"[{fetch(site)}, convert.text('tides.pdf')]")
+    assert fetched == converted and "High water at noon." in fetched
 
 
 def test_a_damaged_pdf_is_refused_by_its_path(agent, site):
