@@ -2,6 +2,7 @@
 
 import shutil
 import tomllib
+import uuid
 
 import pytest
 
@@ -62,6 +63,10 @@ def test_a_sample_opens_whole(home, sample):
     assert agent.text("ot.stats(tool='probe.')['total_calls']") == "2"
     assert "garden" in agent.text("mem.search(query='ferns')")
     assert "Water the férns" in agent.text("recall(topic='garden')")
+    note = agent.value("mem.inspect(topic='garden')")
+    assert (uuid.UUID(note["id"]).version, note["tags"], note["relevance"]) == (4, ["home"], 5)
+    agent.text(f"mem.update(topic='', id={note['id']!r}, content='Prune the roses')")
+    assert agent.value("[len(mem.search(query=word)) for word in ('ferns', 'roses')]") == [0, 1]
     assert agent.text("$greet name=Ada") == "Hi Ada"
     assert agent.error_code("shell.run(command='true')") == "UNAVAILABLE"
     narrow = Agent(home, args=["--profile", "narrow"])

@@ -50,6 +50,8 @@ pub static BUILT_IN: [BuiltIn; 4] = [
 
 pub trait VariableSource {
     fn get(&self, name: &str) -> Option<Filled>;
+    /// Why `get` gives nothing for a name that the user has set.
+    fn why_encrypted(&self, name: &str) -> Option<String>;
     /// Fills in `${NAME}`, or says which is unset.
     fn expand(&self, text: &str) -> Result<Filled, String>;
     fn keep_secret(&self, secret: &str);
@@ -96,6 +98,15 @@ impl Provider {
         let home = built_in.filter(|known| {
             own_address.as_ref().is_none_or(|own| own.text.trim_end_matches('/') == known.address)
         });
+        if let Some(known) = home {
+            let key_names = if own_key.is_none() { known.key_variables } else { &[] };
+            let address_name = own_address.is_none().then_some(&known.address_variable);
+            if let Some(cause) =
+                key_names.iter().chain(address_name).find_map(|name| variables.why_encrypted(name))
+            {
+                return Err(unready(cause));
+            }
+        }
         let key = own_key
             .or_else(|| home?.key_variables.iter().find_map(|name| variables.get(name).and_then(filled)));
         if let Some(variable) = home.and_then(|known| known.key_variables.last()).filter(|_| key.is_none()) {

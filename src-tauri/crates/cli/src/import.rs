@@ -3,12 +3,12 @@
 use pegboard_ipc::WriteLock;
 
 use pegboard_api::{Error, ImportCandidate, ImportPreview, ImportRequest, ImportSource, Result};
-use pegboard_engine::import;
+use pegboard_engine::{NotesOffer, import};
 use pegboard_ipc::Paths;
 
 use crate::arguments::{Format, ImportOptions};
 use crate::engine::{reload_if_running, require_config};
-use crate::output::{complain, confirm, show, table};
+use crate::output::{complain, confirm, say, show, table};
 
 fn describe(preview: &ImportPreview) -> String {
     let row = |server: &ImportCandidate| {
@@ -100,17 +100,47 @@ async fn import_catalog(paths: &Paths, file: &str, dry_run: bool, yes: bool, for
     Ok(())
 }
 
-pub async fn import(
+pub async fn import(paths: &Paths, options: ImportOptions, format: Format) -> Result<()> {
+    require_config(paths)?;
+    let ImportOptions { dry_run, yes, .. } = options;
+    let Some(file) = options.file.clone() else { return import_servers(paths, options, format).await };
+    if pegboard_config::ocli::is_ocli(std::path::Path::new(&file)) {
+        return import_catalog(paths, &file, dry_run, yes, format).await;
+    }
+    import_servers(paths, options, format).await?;
+    import_notes(paths, &file, dry_run, yes, format)
+}
+
+fn import_notes(paths: &Paths, file: &str, dry_run: bool, yes: bool, format: Format) -> Result<()> {
+    let Some(offer) = NotesOffer::beside(paths, file)? else { return Ok(()) };
+    let notes = counted(offer.count(), "note");
+    let mut lines = vec![format!("{} has {notes} to bring.", offer.database.display())];
+    lines.extend(offer.changed_topics().map(|(old, new)| format!("The topic {old:?} becomes {new:?}.")));
+    match format {
+        Format::Table => say(lines.join("\n"))?,
+        // The output stays one document.
+        _ => complain(lines.join("\n")),
+    }
+    let question = format!("Bring {notes} into the notebook of {}?", paths.config.display());
+    if dry_run || offer.count() == 0 || !(yes || confirm(&question)?) {
+        return Ok(());
+    }
+    let crowded = offer.accept(paths)?;
+    complain(format!("Brought {notes}."));
+    if !crowded.is_empty() {
+        complain(format!(
+            "These topics hold several notes, so a call names one by its id: {}",
+            crowded.join(", ")
+        ));
+    }
+    Ok(())
+}
+
+async fn import_servers(
     paths: &Paths,
     ImportOptions { file, dry_run, yes, keep_tokens, shared }: ImportOptions,
     format: Format,
 ) -> Result<()> {
-    require_config(paths)?;
-    if let Some(file) =
-        file.as_ref().filter(|file| pegboard_config::ocli::is_ocli(std::path::Path::new(file)))
-    {
-        return import_catalog(paths, file, dry_run, yes, format).await;
-    }
     let source = match file {
         Some(dash) if dash == "-" => {
             let text = std::io::read_to_string(std::io::stdin())
@@ -128,7 +158,7 @@ pub async fn import(
     let new = Vec::from_iter(preview.servers.iter().filter(|server| !server.present));
     if dry_run
         || new.is_empty()
-        || !(yes || confirm(&format!("Add {} to {}?", counted(new.len()), paths.config.display()))?)
+        || !(yes || confirm(&format!("Add {} to {}?", counted(new.len(), "server"), paths.config.display()))?)
     {
         return Ok(());
     }
@@ -142,10 +172,10 @@ pub async fn import(
         &ImportRequest { source, names, move_secrets, shared, new_names: Default::default() },
     )?;
     reload_if_running(paths).await;
-    complain(format!("Added {}. Next: `pegboard connect CLIENT`.", counted(added.len())));
+    complain(format!("Added {}. Next: `pegboard connect CLIENT`.", counted(added.len(), "server")));
     Ok(())
 }
 
-fn counted(servers: usize) -> String {
-    format!("{servers} server{}", if servers == 1 { "" } else { "s" })
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

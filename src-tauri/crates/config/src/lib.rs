@@ -29,7 +29,7 @@ pub use load::{Loaded, ServerOrigin, Sources, is_bundled_snippet, load, load_cop
 pub use model::*;
 pub use packs::PackSettings;
 pub use schema::editor_schema;
-pub use secrets::{Secrets, load_secrets};
+pub use secrets::{Secrets, SecretsFile, load_secrets};
 
 /// What a first start and `pegboard init` write.
 pub const STARTER: &str = include_str!("../bundled/starter.yaml");

@@ -121,7 +121,7 @@ fn secrets_keep_their_spelling_and_stay_out_of_errors() {
     )
     .unwrap();
     assert_eq!(
-        json!(secrets),
+        json!(secrets.plain),
         json!({"A": "0012", "B": "x y", "C": "TRUE", "E": "123456789012345678901234567890"})
     );
     for text in

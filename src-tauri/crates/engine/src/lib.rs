@@ -17,4 +17,5 @@ mod state;
 pub use host::{Embedded, Hosted, host, host_on_demand};
 pub use reload::{check_files, config_in_force, create_starter_config};
 pub use serve::import;
+pub use serve::onetool_notes::NotesOffer;
 pub use state::{check_profile, fetch_model};

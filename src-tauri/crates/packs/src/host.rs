@@ -40,7 +40,8 @@ pub struct ModelRequest<'a> {
 
 pub trait Host: Send + Sync {
     /// From the secrets file, the config's `env`, the environment or the secret store. Blocks.
-    fn variable(&self, name: &str) -> Option<String>;
+    /// Fails if the value is encrypted.
+    fn variable(&self, name: &str) -> Result<Option<String>>;
     /// For a program that runs as the user would run it.
     fn environment(&self) -> EnvVars;
     /// The calling client's roots.
@@ -73,6 +74,8 @@ pub trait Host: Send + Sync {
     fn store(&self) -> Result<&Store>;
     /// The meaning of a text; none without the search model. Blocks.
     fn embed(&self, text: &str, remember: bool) -> Option<Vec<f32>>;
+    /// Those of the texts that `embed` has not remembered; none without the search model. Blocks.
+    fn not_embedded(&self, texts: Vec<String>) -> Option<Vec<String>>;
     fn create_python_pack<'a>(&'a self, new: &'a NewPack) -> BoxFuture<'a, Result<PathBuf>>;
     /// The text of a file of `tools_dir`, which need not be inside the roots.
     fn python_pack_source(&self, path: &str) -> Option<Vec<u8>>;
@@ -98,12 +101,16 @@ impl Context<'_> {
             .hint(format!("Try again, or raise tools.{}.timeout.", self.pack))
     }
 
-    pub(crate) fn variable(&self, name: &str) -> Option<String> {
-        tokio::task::block_in_place(|| self.host.variable(name)).filter(|value| !value.trim().is_empty())
+    pub(crate) fn variable(&self, name: &str) -> Result<Option<String>> {
+        let value = tokio::task::block_in_place(|| self.host.variable(name))?;
+        Ok(value.filter(|value| !value.trim().is_empty()))
     }
 
     pub(crate) fn key(&self, name: &str) -> Result<String> {
-        let key = self.settings.api_key().map(String::from).or_else(|| self.variable(name));
+        let key = match self.settings.api_key() {
+            Some(own) => Some(own.to_owned()),
+            None => self.variable(name)?,
+        };
         key.map(|key| key.trim().to_owned()).ok_or_else(|| {
             Error::new(ErrorCode::NotConfigured, format!("The {} pack needs the key {name}", self.pack)).hint(
                 format!(

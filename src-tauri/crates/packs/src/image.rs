@@ -84,8 +84,8 @@ fn explain_ollama(mut error: Error) -> Error {
 }
 
 async fn from_ollama(context: &Context<'_>, prompt: &str, model: Option<String>) -> Result<Value> {
-    let model = model.or_else(|| context.variable("OTERM_OLLAMA_IMAGE_MODEL"));
-    let host = context.variable("OLLAMA_HOST").and_then(|host| ollama_url(&host));
+    let model = model.or(context.variable("OTERM_OLLAMA_IMAGE_MODEL")?);
+    let host = context.variable("OLLAMA_HOST")?.and_then(|host| ollama_url(&host));
     let context = &Context { settings: context.settings.clone().or("base_url", host), ..*context };
     let body =
         json!({"model": model.as_deref().unwrap_or("x/z-image-turbo"), "prompt": prompt, "stream": false});

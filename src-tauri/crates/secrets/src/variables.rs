@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use pegboard_api::Os;
+use pegboard_api::{Diagnostic, Os};
 use pegboard_config::variables::expand;
 use pegboard_config::{Config, Secrets};
 use pegboard_system::environment::{EnvVars, PROJECT_VARIABLE, layered};
@@ -17,6 +17,8 @@ pub struct Variables {
     secrets: Secrets,
     /// The `--secrets` files of clients, in the order they came.
     client_secrets: IndexMap<PathBuf, Secrets>,
+    /// The names whose values are encrypted, each with what to say of it. The engine's own file has no path.
+    encrypted: BTreeMap<Option<PathBuf>, BTreeMap<String, String>>,
     /// Why a secrets file cannot be read, for each that cannot.
     file_problems: Vec<String>,
     /// The engine's own secrets file is there and cannot be read, so any variable may be set in it.
@@ -83,6 +85,7 @@ impl Variables {
         Self {
             secrets: Secrets::new(),
             client_secrets: IndexMap::new(),
+            encrypted: BTreeMap::new(),
             file_problems: Vec::new(),
             is_own_file_unread: false,
             store_problem: None,
@@ -125,6 +128,41 @@ impl Variables {
         let has_changed = *kept != secrets;
         *kept = secrets;
         has_changed
+    }
+
+    pub fn set_encrypted(&mut self, client_file: Option<&Path>, warnings: &BTreeMap<String, Diagnostic>) {
+        let causes = warnings.iter().map(|(name, warning)| (name.clone(), warning.to_string()));
+        self.encrypted.insert(client_file.map(PathBuf::from), causes.collect());
+    }
+
+    /// Some if the value that `name` would have is encrypted. No later source and no default may stand in for it.
+    pub fn why_encrypted(&self, name: &str, config: Option<&Config>) -> Option<String> {
+        if let Some(cause) = self.encrypted.get(&None).and_then(|own| own.get(name)) {
+            return Some(cause.clone());
+        }
+        if self.secrets.contains_key(name) {
+            return None;
+        }
+        if let Some(text) = config.and_then(|config| config.env.get(name)) {
+            let mut causes = Vec::new();
+            // This only visits the names, so no variable counts as unset.
+            expand(text, &mut |inner| {
+                causes.extend(self.why_encrypted(inner, None));
+                Some(String::new())
+            })
+            .ok();
+            return causes.into_iter().next();
+        }
+        if self.of_user(name).is_some() || self.client_secrets.values().any(|file| file.contains_key(name)) {
+            return None;
+        }
+        self.encrypted.values().find_map(|file| file.get(name)).cloned()
+    }
+
+    /// The same for every name that it holds for.
+    pub fn all_encrypted(&self, config: &Config) -> BTreeMap<String, String> {
+        let names = self.encrypted.values().flat_map(BTreeMap::keys).chain(config.env.keys());
+        names.filter_map(|name| Some((name.clone(), self.why_encrypted(name, Some(config))?))).collect()
     }
 
     pub fn set_file_problems(&mut self, problems: Vec<String>, is_own_file_unread: bool) {
@@ -215,7 +253,12 @@ impl Variables {
         let mut filled = Filled::default();
         let mut waiting_for = None;
         let mut unreadable = None;
+        let mut encrypted = None;
         let expanded = expand(text, &mut |name| {
+            if let Some(cause) = self.why_encrypted(name, config) {
+                encrypted = Some(cause);
+                return None;
+            }
             let awaited_before = self.take_awaits_keychain();
             let part = self.lookup(name, config, scope);
             if self.awaits_keychain {
@@ -231,6 +274,9 @@ impl Variables {
             filled.has_stored_secret |= part.has_stored_secret;
             Some(part.text)
         });
+        if let Some(cause) = encrypted {
+            return Err(cause);
+        }
         // A default must not stand in for a secret that is only late, or cannot be read.
         if let Some(name) = unreadable {
             return Err(self.why_unset(&name));
@@ -312,6 +358,9 @@ impl Variables {
         client: &EnvVars,
         scope: &SecretScope,
     ) -> Option<Filled> {
+        if self.why_encrypted(name, Some(config)).is_some() {
+            return None;
+        }
         self.find(name, Some(config), client.get(&Os::CURRENT.variable_name(name)).cloned(), scope)
     }
 

@@ -9,7 +9,9 @@ mod history;
 mod latency;
 mod lines;
 mod matcher;
+mod note;
 mod notes;
+pub mod onetool;
 mod paging;
 mod renames;
 mod results;
@@ -31,7 +33,8 @@ pub use audit::{Audit, AuditRecord};
 pub use chats::Chats;
 pub use history::{CallRecord, Record, RunRecord, ToolShare};
 pub use latency::Latencies;
-pub use notes::{Note, NoteChange, NoteFilter, Notes};
+pub use note::{DEFAULT_RELEVANCE, Note, NoteSource};
+pub use notes::{NoteFilter, Notebook, Notes, SHORT_ID_LENGTH};
 use parking_lot::Mutex;
 use pegboard_api::{Error, ErrorCode, Result};
 pub use renames::{PastRename, Renames};
@@ -49,6 +52,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/004_chats.sql"),
     include_str!("../migrations/005_tool_sets.sql"),
     include_str!("../migrations/006_run_settings.sql"),
+    include_str!("../migrations/007_note_ids.sql"),
 ];
 
 pub struct Store {
@@ -90,6 +94,15 @@ impl Store {
             result_bytes: AtomicU64::new(result_bytes as u64),
             bookmark: Arc::default(),
         })
+    }
+
+    /// Whether `open` would migrate a database that is there.
+    pub fn has_older_format(folder: &Path) -> bool {
+        let flags = rusqlite::OpenFlags::SQLITE_OPEN_READ_ONLY;
+        let version = Connection::open_with_flags(folder.join("pegboard.db"), flags).and_then(|database| {
+            database.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))
+        });
+        version.is_ok_and(|version| (1..MIGRATIONS.len()).contains(&(version as usize)))
     }
 
     pub fn notes(&self) -> Notes<'_> {

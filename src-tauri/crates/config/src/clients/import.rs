@@ -111,8 +111,9 @@ impl Found {
         }
         let is_yaml = Syntax::of(file) == Syntax::Yaml;
         let root = document::read(file)?;
-        let is_config =
-            CONFIG_KEYS.iter().any(|key| root.get(key).is_some()) || root["mcpServers"].is_object();
+        let is_config = CONFIG_KEYS.iter().any(|key| root.get(key).is_some())
+            || root["mcpServers"].is_object()
+            || file.ends_with("onetool.yaml");
         if is_yaml && is_config {
             return self.read_config(file);
         }
@@ -196,7 +197,8 @@ impl Found {
         }
         self.problems.extend(loaded.bad_servers.values().map(ToString::to_string));
         let secrets = crate::load_secrets(&file.with_file_name("secrets.yaml")).unwrap_or_default();
-        let own_variables = IndexSet::<&String>::from_iter(secrets.keys().chain(loaded.config.env.keys()));
+        let own_variables =
+            IndexSet::<&String>::from_iter(secrets.plain.keys().chain(loaded.config.env.keys()));
         let is_own = |name: &String| {
             loaded.server_origins.contains_key(name) && !loaded.bad_servers.contains_key(name)
         };
@@ -204,9 +206,18 @@ impl Found {
             let mut definition = definition(server);
             let text = json!(definition).to_string();
             let used = own_variables.iter().filter(|name| text.contains(&format!("${{{name}}}")));
-            let notes = used
+            let mut notes: Vec<_> = used
                 .map(|name| format!("It takes {name} from that config's secrets or `env`: add it to ours."))
                 .collect();
+            let is_used = |name: &&String| {
+                text.contains(&format!("${{{name}}}")) || text.contains(&format!("${{{name}:-"))
+            };
+            notes.extend(secrets.encrypted.keys().filter(is_used).map(|name| {
+                format!(
+                    "It takes {name}, which is encrypted in that config's secrets and is not copied: \
+                     run `pegboard secret set {name}`."
+                )
+            }));
             // Its relative paths start at its own config, which is not ours.
             let folder = file.parent().unwrap_or(file);
             let mut words = server.args.iter().chain(&server.command).chain(&server.cwd);

@@ -11,6 +11,8 @@ from _pegboard_host import link
 
 def get_secret(name: str) -> str | None:
     """From the secrets file or the environment; inside a tool, also from the secret store."""
+    if name in link.SETUP["encrypted"]:
+        raise link.ToolError(link.SETUP["encrypted"][name], "NOT_CONFIGURED")
     secret: str | None = link.SETUP["secrets"].get(name)
     if secret is None:
         try:

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use pegboard_api::{Diagnostic, Severity};
-use pegboard_config::{Config, Loaded, Secrets, load, load_secrets};
+use pegboard_config::{Config, Loaded, SecretsFile, load, load_secrets};
 use pegboard_ipc::Paths;
 use pegboard_tools::{is_reserved, python_name};
 
@@ -13,7 +13,10 @@ use crate::sources::python;
 /// What an engine would find wrong with these files.
 pub fn check_files(paths: &Paths) -> Vec<Diagnostic> {
     let mut diagnostics = checked(load(&paths.config)).diagnostics;
-    diagnostics.extend(read_secrets(&paths.secrets_file(), paths.secrets.is_some()).err());
+    match read_secrets(&paths.secrets_file(), paths.secrets.is_some()) {
+        Ok(secrets) => diagnostics.extend(secrets.encrypted.into_values()),
+        Err(problem) => diagnostics.push(problem),
+    }
     diagnostics
 }
 
@@ -93,8 +96,8 @@ pub fn pack_file_problems(found: &python::Found, config: &Config, main_file: &Pa
 }
 
 /// A secrets file may be absent only when nobody named it.
-pub fn read_secrets(file: &Path, is_named: bool) -> Result<Secrets, Diagnostic> {
-    if is_named || file.exists() { load_secrets(file) } else { Ok(Secrets::new()) }
+pub fn read_secrets(file: &Path, is_named: bool) -> Result<SecretsFile, Diagnostic> {
+    if is_named || file.exists() { load_secrets(file) } else { Ok(SecretsFile::default()) }
 }
 
 pub fn in_file(file: &Path, severity: Severity, message: String) -> Diagnostic {

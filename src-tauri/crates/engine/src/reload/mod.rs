@@ -317,7 +317,10 @@ fn read_secrets_files(engine: &Engine, report: &mut ReloadReport) -> Vec<PathBuf
         let is_clients = *file != own_file;
         match read_secrets(file, is_clients || engine.paths().secrets.is_some()) {
             Ok(secrets) => {
-                if variables.set_secrets(is_clients.then_some(file), secrets) {
+                let client_file = is_clients.then_some(file.as_path());
+                variables.set_encrypted(client_file, &secrets.encrypted);
+                report.diagnostics.extend(secrets.encrypted.into_values());
+                if variables.set_secrets(client_file, secrets.plain) {
                     report.changes.push("changed secrets".into());
                 }
             }

@@ -275,6 +275,11 @@ impl Engine {
         self.environment.variable(name, snapshot.config(), client.environment(), &snapshot.secrets)
     }
 
+    /// Why `variable` gives nothing for a name that the user has set.
+    pub fn why_encrypted(&self, name: &str) -> Option<String> {
+        self.environment.variables().why_encrypted(name, Some(self.snapshot().config()))
+    }
+
     /// A text of the config, with its variables filled in.
     pub fn expand(&self, text: &str) -> Result<Filled, String> {
         let snapshot = self.snapshot();

@@ -14,6 +14,10 @@ impl VariableSource for VariablesOf<'_> {
         self.0.variable(self.1, name)
     }
 
+    fn why_encrypted(&self, name: &str) -> Option<String> {
+        self.0.why_encrypted(name)
+    }
+
     fn expand(&self, text: &str) -> Result<Filled, String> {
         self.0.expand(text)
     }

@@ -52,6 +52,7 @@ pub fn findings(engine: &Engine, client: &Client) -> Vec<Finding> {
         found.warn(&format!("server {server}"), difference);
     }
     check_other_packs(engine, client, &snapshot, &mut found);
+    check_notes(engine, &snapshot, &mut found);
     for tool in engine.changed_tools() {
         found.warn("tools", format!("{} has changed; `pegboard tool changes` shows how", tool.id()));
     }
@@ -162,6 +163,16 @@ fn check_secrets(engine: &Engine, snapshot: &Snapshot, found: &mut Findings) {
     }
     if let Some(problem) = engine.environment().vault().problem() {
         found.fail("secrets", problem);
+    }
+}
+
+fn check_notes(engine: &Engine, snapshot: &Snapshot, found: &mut Findings) {
+    // A store that cannot be opened has a finding of its own.
+    let Ok(store) = engine.store() else { return };
+    match super::onetool_notes::reminder(engine.paths(), snapshot.config(), store) {
+        Ok(Some(reminder)) => found.warn("notes", reminder),
+        Ok(None) => {}
+        Err(problem) => found.warn("notes", problem),
     }
 }
 

@@ -8,4 +8,5 @@ pub mod http;
 pub mod import;
 mod install;
 pub mod mcp;
+pub mod onetool_notes;
 mod origin;

@@ -120,7 +120,7 @@ impl Environment {
         scope: &SecretScope,
     ) -> Option<Filled> {
         let found = self.variables().for_client(name, config, of_client, scope);
-        if found.is_some() || !self.vault.holds(name) {
+        if found.is_some() || !self.is_left_to_vault(name, config) {
             return found;
         }
         // No lock is held here, so a keychain that asks the user delays this call alone.
@@ -132,7 +132,11 @@ impl Environment {
     /// The same question, without asking the keychain.
     pub fn has_variable(&self, name: &str, config: &Config, of_client: &EnvVars) -> bool {
         let found = self.variables().for_client(name, config, of_client, &self.redactor.scope());
-        found.map_or_else(|| self.vault.holds(name), |found| !found.text.trim().is_empty())
+        found.map_or_else(|| self.is_left_to_vault(name, config), |found| !found.text.trim().is_empty())
+    }
+
+    fn is_left_to_vault(&self, name: &str, config: &Config) -> bool {
+        self.vault.holds(name) && self.variables().why_encrypted(name, Some(config)).is_none()
     }
 
     pub fn expand(&self, text: &str, config: &Config, scope: &SecretScope) -> Result<Filled, String> {

@@ -4,7 +4,7 @@ mod keeping;
 mod lines;
 mod listing;
 mod outline;
-mod query;
+pub mod query;
 mod questions;
 
 use pegboard_api::{Error, Result};

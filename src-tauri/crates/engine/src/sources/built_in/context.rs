@@ -53,8 +53,12 @@ impl<'a> PackContext<'a> {
 }
 
 impl Host for PackContext<'_> {
-    fn variable(&self, name: &str) -> Option<String> {
-        Some(self.run.engine().variable(self.run.client(), name)?.text)
+    fn variable(&self, name: &str) -> Result<Option<String>> {
+        let engine = self.run.engine();
+        if let Some(cause) = engine.why_encrypted(name) {
+            return Err(Error::new(ErrorCode::NotConfigured, cause));
+        }
+        Ok(engine.variable(self.run.client(), name).map(|found| found.text))
     }
 
     fn environment(&self) -> EnvVars {
@@ -151,6 +155,10 @@ impl Host for PackContext<'_> {
 
     fn embed(&self, text: &str, remember: bool) -> Option<Vec<f32>> {
         self.run.engine().search().model().embed(text, remember)
+    }
+
+    fn not_embedded(&self, texts: Vec<String>) -> Option<Vec<String>> {
+        self.run.engine().search().model().not_embedded(texts)
     }
 
     fn create_python_pack<'a>(&'a self, new: &'a NewPack) -> BoxFuture<'a, Result<PathBuf>> {

@@ -149,7 +149,8 @@ fn destination(run: &Run) -> Result<Destination> {
 fn entry_for_address(run: &Run, written: &Value) -> ProviderConfig {
     // OneTool sends this key of its secrets file to any address. One from elsewhere was meant for OpenAI alone.
     let variables = run.engine().environment().variables();
-    let has_written_key = variables.written_secrets().keys().any(|name| *name == OPENAI_KEY);
+    let has_written_key = variables.written_secrets().keys().any(|name| *name == OPENAI_KEY)
+        || variables.why_encrypted(OPENAI_KEY, None).is_some();
     let stated = |key: &str| written.get(key).map(pegboard_api::json::text);
     ProviderConfig {
         base_url: stated("base_url"),

@@ -157,6 +157,10 @@ fn launch(
         Some(_) => own_secrets(launcher, name),
         None => json!(launcher.variables.written_secrets()),
     };
+    let encrypted = match confine {
+        Some(_) => json!({}),
+        None => json!(launcher.variables.all_encrypted(launcher.config)),
+    };
     let helpers = Vec::from_iter(found.files.iter().filter(|file| file.is_helper && !plan.files.is_empty()));
     let code = || plan.files.iter().chain(&helpers);
     let hashes = Vec::from_iter(code().map(|file| file.hash.as_str()));
@@ -168,6 +172,7 @@ fn launch(
         "distribution": plan.distribution.map(|(name, _)| name),
         "version": [json!(plan.distribution), json!(hex::encode(Sha256::digest(hashes.concat())))],
         "secrets": secrets,
+        "encrypted": encrypted,
         "settings": settings,
         "unfilled": unfilled,
     });

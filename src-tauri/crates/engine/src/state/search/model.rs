@@ -93,6 +93,15 @@ impl SearchModel {
         Some(vector)
     }
 
+    /// The texts whose vectors the store lacks. `None` without a usable model.
+    pub fn not_embedded(&self, mut texts: Vec<String>) -> Option<Vec<String>> {
+        if !self.is_usable() {
+            return None;
+        }
+        texts.retain(|text| self.remembered(text).is_none());
+        Some(texts)
+    }
+
     /// A cache that cannot be read only costs time, so that counts as a miss.
     pub(super) fn remembered(&self, text: &str) -> Option<Vec<f32>> {
         self.storage.if_open()?.vectors().vector(&Sha256::digest(text)).ok()?
