@@ -67,7 +67,8 @@ def test_a_batch_names_each_failure_and_stores_the_rest(agent, project):
     assert said(agent, "write_batch('d', 'docs/*.md')") == "Processed 1 files: 1 stored, 0 duplicates"
     (project / "docs/bad.md").write_bytes(b"\xff\x00")
     assert said(agent, "write_batch('d/', 'docs/**/*.md', tags='t', relevance=2)") == (
-        "Processed 3 files: 1 stored, 1 duplicates, 1 errors\n  - bad.md: Error: docs/bad.md is not UTF-8 text"
+        "Processed 3 files: 1 stored, 1 duplicates, 1 errors\n"
+        "  - bad.md: Error: docs/bad.md is not UTF-8 text"
     )
     assert texts(agent) == [("d/a.md", "# A"), ("d/sub/b.md", "B")]
     assert agent.value("mem.inspect('d/sub/b.md')")["relevance"] == 2
