@@ -111,19 +111,20 @@ def line(text, y=700, *, x=72, invisible=False):
     return f"BT /Font 11 Tf {3 if invisible else 0} Tr {x} {y} Td ({text}) Tj ET "
 
 
-def pdf(*pages):
-    """A PDF with these drawing commands, one string a page. /Scan is a grey picture."""
+def pdf(*pages, picture=(8, "/DeviceGray", bytes(range(64)))):
+    """A PDF with these drawing commands, one string a page. /Scan is the square `picture`."""
 
     def stream(keys, content):
         return b"<< %s /Length %d >>\nstream\n%s\nendstream" % (keys, len(content), content)
 
-    picture = b"/Subtype /Image /Width 8 /Height 8 /ColorSpace /DeviceGray /BitsPerComponent 8"
+    side, space, pixels = picture
+    layout = f"/Subtype /Image /Width {side} /Height {side} /ColorSpace {space} /BitsPerComponent 8"
     kids = b" ".join(b"%d 0 R" % (5 + 2 * index) for index in range(len(pages)))
     objects = [
         b"<< /Type /Catalog /Pages 2 0 R >>",
         b"<< /Type /Pages /Kids [%s] /Count %d /MediaBox [0 0 595 842] >>" % (kids, len(pages)),
         b"<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>",
-        stream(picture + b" /Filter /FlateDecode", zlib.compress(bytes(range(64)))),
+        stream(layout.encode() + b" /Filter /FlateDecode", zlib.compress(pixels)),
     ]
     for commands in pages:
         resources = b"/Resources << /Font << /Font 3 0 R >> /XObject << /Scan 4 0 R >> >>"

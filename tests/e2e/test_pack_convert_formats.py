@@ -8,6 +8,7 @@ import zipfile
 import pytest
 import xlsxwriter
 from openpyxl.workbook.defined_name import DefinedName
+from PIL import Image
 
 import documents
 from documents import FIGURE, SCAN, line, pdf, saved, with_part, workbook
@@ -236,6 +237,28 @@ def test_a_number_at_the_edge_of_a_page_is_not_taken_for_the_pages_own(read):
     )
 
 
+@pytest.mark.parametrize("mode", ["L", "RGB", "P"])
+def test_a_pdfs_pictures_are_saved(convert, shared_home, mode):
+    colours = Image.merge("RGB", [Image.linear_gradient("L").rotate(turn) for turn in (0, 90, 180)])
+    pixels = colours.convert(mode).tobytes()
+    palette = bytes(colours.convert("P").getpalette()).hex()
+    space = {"L": "/DeviceGray", "RGB": "/DeviceRGB", "P": f"[/Indexed /DeviceRGB 255 <{palette}>]"}[mode]
+    convert("pdf", f"{mode}.pdf", pdf(SCAN, picture=(256, space, pixels)))
+    [file] = (shared_home.project / f"out/{mode}_images").iterdir()
+    assert Image.open(file).convert("RGB").tobytes() == colours.convert(mode).convert("RGB").tobytes()
+
+
+def test_a_photo_is_saved_as_it_is_and_an_odd_picture_is_named(convert, shared_home):
+    photo = saved(Image.new("RGB", (64, 64), "red"), "PDF")
+    convert("pdf", "photo.pdf", photo)
+    [file] = (shared_home.project / "out/photo_images").glob("*.jpg")
+    assert file.read_bytes() in photo
+    warnings, markdown = convert(
+        "pdf", "ink.pdf", pdf(line(PROSE) + FIGURE, picture=(1, "/DeviceCMYK", b"cmyk"))
+    )
+    assert (warnings, markdown.split()[-1]) == (["1 of the pictures could not be saved."], "[Picture]")
+
+
 def test_each_page_that_cannot_be_read_is_named(convert):
     pages = [SCAN, line(PROSE), SCAN, SCAN, "", SCAN + line("Exhibit 7"), SCAN + line(PROSE, invisible=True)]
     warnings, markdown = convert("pdf", "mixed.pdf", pdf(*pages, line("The end") + FIGURE))
@@ -244,8 +267,9 @@ def test_each_page_that_cannot_be_read_is_named(convert):
         "Page 7: scanned. The text is from an earlier OCR, and may have mistakes.",
         "Page 6: mostly a picture, perhaps a scan. Reading the picture needs OCR.",
         "Page 5: no text was found. It is blank, drawn or damaged.",
-        "The pictures of a PDF are not saved.",
     ]
+    markdown, picture_count = re.subn(r"\n\n!\[img_\w{8}.png]\(mixed_images/img_\w{8}.png\)", "", markdown)
+    assert picture_count == 6
     scanned = "scanned, or only a picture. Reading it needs OCR."
     assert [page.strip() for page in re.split(r"<!-- Page \d -->", markdown)[1:]] == [
         f"> **Warning:** Page 1: {scanned}",
@@ -253,9 +277,9 @@ def test_each_page_that_cannot_be_read_is_named(convert):
         f"> **Warning:** Page 3: {scanned}",
         f"> **Warning:** Page 4: {scanned}",
         f"> **Warning:** {warnings[3]}",
-        f"## Exhibit 7\n\n[Picture]\n\n> **Warning:** {warnings[2]}",
+        f"## Exhibit 7\n\n> **Warning:** {warnings[2]}",
         f"> **Warning:** {warnings[1]}\n\n{PROSE}",
-        "## The end\n\n[Picture]",
+        "## The end",
     ]
 
 

@@ -51,6 +51,10 @@ impl<'a> Pictures<'a> {
         Self { folder, files: BTreeMap::new() }
     }
 
+    pub fn are_saved(&self) -> bool {
+        self.folder.is_some()
+    }
+
     /// Gives the Markdown that stands for the picture.
     pub fn add(&mut self, description: &str, extension: &str, bytes: &[u8]) -> String {
         let Some(folder) = self.folder else { return unsaved_picture(description) };

@@ -28,7 +28,7 @@ pub fn work(request: Request, file: Vec<u8>) -> Result<Reply> {
     let (kind, format) = kind::identify(&file, request.kind)?;
     let mut pictures = Pictures::new(request.picture_folder.as_deref());
     let Converted { markdown, counts, pages, warnings } = match format {
-        Format::Pdf => pdf::convert(&file)?,
+        Format::Pdf => pdf::convert(&file, &mut pictures)?,
         Format::Doc | Format::Docx | Format::Odt | Format::Rtf => {
             word::convert(&file, format, &mut pictures)?
         }

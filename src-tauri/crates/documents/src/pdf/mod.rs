@@ -2,6 +2,8 @@
 
 mod edges;
 mod pages;
+mod pictures;
+mod png;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
@@ -9,8 +11,9 @@ use std::ops::RangeInclusive;
 use pages::{Fault, Page};
 use pdf_inspector::{DetectionConfig, MarkdownOptions, PdfOptions, PdfProcessResult, ScanStrategy};
 use pegboard_api::Result;
+use pictures::Album;
 
-use crate::converted::{Converted, unsaved_picture};
+use crate::converted::{Converted, Pictures};
 use crate::{contents, markdown};
 
 const PICTURE_START: &str = "![Image: ";
@@ -22,7 +25,7 @@ struct Stretch<'a> {
     text: &'a str,
 }
 
-pub fn convert(file: &[u8]) -> Result<Converted> {
+pub fn convert(file: &[u8], pictures: &mut Pictures<'_>) -> Result<Converted> {
     let read = pdf_inspector::process_pdf_mem_with_options(file, options()).map_err(pages::refusal)?;
     let text = read.markdown.as_deref().unwrap_or_default();
     let stretches = stretches(text, read.page_count);
@@ -33,14 +36,15 @@ pub fn convert(file: &[u8]) -> Result<Converted> {
 
     // Without headings, the table of contents is made of the pages.
     let has_headings = !contents::headings(text).is_empty();
+    let picture_count: usize = pages.values().map(|page| page.pictures.len()).sum();
+    let mut album = Album::new(file, picture_count > 0, pictures);
     let mut blocks = Vec::new();
     for stretch in &stretches {
-        push_stretch(&mut blocks, stretch, &pages, has_headings);
+        blocks.extend(blocks_of(stretch, &pages, has_headings, &mut album));
     }
-    let picture_count = text.lines().filter(|line| is_picture(line)).count();
     let mut warnings = pages::warnings(&pages);
-    if picture_count > 0 {
-        warnings.push("The pictures of a PDF are not saved.".into());
+    if album.unsaved_count > 0 {
+        warnings.push(format!("{} of the pictures could not be saved.", album.unsaved_count));
     }
     Ok(Converted {
         markdown: markdown::document(&blocks),
@@ -95,8 +99,8 @@ fn marked_page(line: &str) -> Option<u32> {
     line.trim_end().strip_prefix("<!-- Page ")?.strip_suffix(" -->")?.parse().ok()
 }
 
-fn is_picture(line: &str) -> bool {
-    line.starts_with(PICTURE_START) && line.ends_with(PICTURE_END)
+fn picture_name(line: &str) -> Option<&str> {
+    line.strip_prefix(PICTURE_START)?.strip_suffix(PICTURE_END)
 }
 
 fn garbled_pages(read: &PdfProcessResult, stretches: &[Stretch<'_>]) -> BTreeSet<u32> {
@@ -112,12 +116,13 @@ fn garbled_pages(read: &PdfProcessResult, stretches: &[Stretch<'_>]) -> BTreeSet
     pages
 }
 
-fn push_stretch(
-    blocks: &mut Vec<String>,
+fn blocks_of(
     stretch: &Stretch<'_>,
     all: &BTreeMap<u32, Page>,
     has_headings: bool,
-) {
+    album: &mut Album<'_, '_>,
+) -> Vec<String> {
+    let mut blocks = Vec::new();
     let pages = Vec::from_iter(all.range(stretch.pages.clone()));
     let first_with_text = pages.iter().find(|(_, page)| page.has_text());
     let last_with_text = pages.iter().rfind(|(_, page)| page.has_text());
@@ -126,7 +131,7 @@ fn push_stretch(
         match &with_text {
             Some(numbers) if number == *numbers.start() => {
                 blocks.push(label(numbers, has_headings));
-                blocks.push(body(stretch.text, &pages));
+                blocks.push(body(stretch.text, &pages, album));
                 blocks.extend(lost_lines(stretch.text, &pages));
             }
             Some(numbers) if numbers.contains(&number) => {}
@@ -134,12 +139,20 @@ fn push_stretch(
         }
         blocks.extend(page.fault.map(|fault| markdown::warning(&fault.describe(&[number]))));
         blocks.push(markdown::paragraph(&markdown::escape(&page.hidden_text)));
+        if !page.has_text() {
+            for picture in &page.pictures {
+                let name = picture.text.trim_start_matches("[Image: ").trim_end_matches(']');
+                blocks.push(album.link(number, name));
+            }
+        }
     }
+    blocks
 }
 
 fn lost_lines(text: &str, pages: &[(&u32, &Page)]) -> Vec<String> {
     let items = Vec::from_iter(pages.iter().flat_map(|(_, page)| &page.items));
-    let without_pictures = Vec::from_iter(text.lines().filter(|line| !is_picture(line))).join("\n");
+    let without_pictures =
+        Vec::from_iter(text.lines().filter(|line| picture_name(line).is_none())).join("\n");
     let lines = edges::lines_with_lost_numbers(&items, &without_pictures);
     lines.iter().map(|line| format!("(At the edge of the page: {})", markdown::escape(line))).collect()
 }
@@ -150,22 +163,15 @@ fn label(pages: &RangeInclusive<u32>, has_headings: bool) -> String {
     if has_headings { format!("<!-- {name} -->") } else { format!("# {name}") }
 }
 
-/// A page without text has a warning in place of its pictures.
-fn body(text: &str, pages: &[(&u32, &Page)]) -> String {
-    let pictures_of = |(_, page): &(&u32, &Page)| (!page.has_text()).then_some(page.pictures.len());
-    let before: usize = pages.iter().map_while(pictures_of).sum();
-    let after: usize = pages.iter().rev().map_while(pictures_of).sum();
-    let total = text.lines().filter(|line| is_picture(line)).count();
-    let own_pictures = before..total.saturating_sub(after);
-
+/// The pictures of a page without text are left out here, and follow its warning.
+fn body(text: &str, pages: &[(&u32, &Page)], album: &mut Album<'_, '_>) -> String {
+    let mut owners = pages.iter().flat_map(|owner| std::iter::repeat_n(*owner, owner.1.pictures.len()));
     let mut body = String::with_capacity(text.len());
-    let mut pictures_seen = 0;
     for line in text.lines() {
-        if is_picture(line) {
-            if own_pictures.contains(&pictures_seen) {
-                body.push_str(&(unsaved_picture("") + "\n"));
+        if let Some(name) = picture_name(line) {
+            if let Some((number, _)) = owners.next().filter(|(_, page)| page.has_text()) {
+                body.push_str(&(album.link(*number, name) + "\n"));
             }
-            pictures_seen += 1;
         } else if line.starts_with('|') {
             // The reader puts no spaces around the bars between cells, so this one is the cell's own.
             body.push_str(&(line.replace(" | ", " \\| ") + "\n"));
