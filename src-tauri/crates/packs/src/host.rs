@@ -57,6 +57,8 @@ pub trait Host: Send + Sync {
     fn is_read_only(&self) -> bool;
     /// Asks the user whether this call may reach a database that the config does not name. `address` has no password.
     fn approve_connection<'a>(&'a self, address: &'a str) -> BoxFuture<'a, Result<()>>;
+    /// The texts among the arguments that were dates or times in the script.
+    fn dates_in_arguments(&self) -> Vec<String>;
     /// Masks this text from now on.
     fn keep_secret(&self, secret: &str);
     /// The `pegboard` command, which runs the workers.

@@ -59,6 +59,8 @@ pub trait Tools: Sync {
 pub struct Attachments {
     /// The texts of the tools' results that are among them.
     pub texts: Vec<String>,
+    /// The texts among them that were dates or times in the script.
+    pub dates: Vec<String>,
     /// For `ot.keep`, each value as a pickle in base64. Only the same client's scripts ever read one.
     pub pickles: std::collections::HashMap<String, String>,
 }

@@ -41,8 +41,10 @@ pub enum Edit {
 }
 
 /// What a text may be stored as, other than text.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Meanings {
     pub dates: bool,
+    /// These are dates in any case, since that is what the script passed.
+    pub known_dates: std::collections::HashSet<String>,
     pub formulas: bool,
 }

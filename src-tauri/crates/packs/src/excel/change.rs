@@ -52,7 +52,7 @@ arguments! {
         /// Make the workbook if there is none
         #[serde(default)]
         create_if_missing: bool,
-        /// Store dates, datetimes, times and their ISO text as real dates
+        /// Store ISO text as a real date, as a date, datetime or time is anyway
         #[serde(default)]
         dates: bool,
         /// Store text that starts with = as a formula
@@ -137,7 +137,8 @@ impl AddSheet {
 impl Write {
     pub async fn call(self, context: &Context<'_>) -> Result<String> {
         let start = Cell::parse(&self.start_cell)?;
-        let meanings = Meanings { dates: self.dates, formulas: self.formulas };
+        let known_dates = context.host.dates_in_arguments().into_iter().collect();
+        let meanings = Meanings { dates: self.dates, known_dates, formulas: self.formulas };
         let mut draft = Draft::begin(context, &self.filepath).await?;
         if self.create_if_missing && !draft.exists() {
             let sheet = self.sheet_name.clone().unwrap_or("Sheet".into());

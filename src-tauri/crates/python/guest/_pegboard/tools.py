@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import date, time
 from typing import Any
 
 from _pegboard import host, kept, results
@@ -32,6 +33,12 @@ def encode_name(name: str) -> bytes:
     return name.encode(errors="backslashreplace")
 
 
+def _with_attachment(text: str, key: str, value: object, *, has_others: bool) -> str:
+    """Adds to the encoded call, since a generator among its arguments cannot be encoded a second time."""
+    entry = f'"{key}":{json.dumps(value)}'
+    return f"{text.removesuffix('}]')},{entry}}}]" if has_others else f"{text.removesuffix(']')},{{{entry}}}]"
+
+
 def encode_arguments(name: str, args: tuple[object, ...], kwargs: dict[str, object]) -> bytes:
     parts: tuple[object, ...] = (args, kwargs)
     if name == "ot.keep":
@@ -39,7 +46,17 @@ def encode_arguments(name: str, args: tuple[object, ...], kwargs: dict[str, obje
         parts = (args, {key: kept.describe(value) for key, value in kwargs.items()}, {"pickles": pickles})
     elif results.Result.is_in_use and (texts := results.texts_in(parts)):
         parts = (args, kwargs, {"texts": texts})
-    encoded = compact_json(parts, _argument, strict=True).encode(errors="backslashreplace")
+    dates: list[str] = []
+
+    def noting_dates(value: object) -> object:
+        if isinstance(value, (date, time)):
+            dates.append(value.isoformat())
+        return _argument(value)
+
+    text = compact_json(parts, noting_dates, strict=True)
+    if dates:
+        text = _with_attachment(text, "dates", sorted(set(dates)), has_others=len(parts) > 2)
+    encoded = text.encode(errors="backslashreplace")
     if len(encoded) > MAX_ARGUMENT_BYTES:
         raise ValueError("The arguments are over the limit of 256 MB")
     return encoded

@@ -16,7 +16,7 @@ use crate::xml::{Element, encode_text};
 const MAX_TEXT_LETTERS: usize = 32_767;
 
 struct Writer {
-    takes_formulas: bool,
+    meanings: Meanings,
     /// Only if texts may be dates.
     styles: Option<Styles>,
     epoch: Epoch,
@@ -46,10 +46,10 @@ pub fn values(
         }
         headers.push(cell);
     }
-    let styles = if meanings.dates { Some(Styles::read(book)?) } else { None };
+    let has_dates = meanings.dates || !meanings.known_dates.is_empty();
+    let styles = if has_dates { Some(Styles::read(book)?) } else { None };
     let epoch = book.outline.epoch();
-    let mut writer =
-        Writer { takes_formulas: meanings.formulas, styles, epoch, like_formulas: 0, like_dates: 0 };
+    let mut writer = Writer { meanings, styles, epoch, like_formulas: 0, like_dates: 0 };
     cells::fill(book, sheet, area, |cell, element| {
         let Some(value) = value_at(cell).filter(|_| !headers.contains(&cell)) else { return Ok(()) };
         writer
@@ -110,14 +110,21 @@ impl Writer {
 
     fn write_text(&mut self, cell: &mut Element, text: &str) -> Result<()> {
         if text.len() > 1 && text.starts_with('=') {
-            if self.takes_formulas {
+            if self.meanings.formulas {
                 push_text(cell, "f", &entry::stored(text)?);
                 return Ok(());
             }
             self.like_formulas += 1;
         }
-        if let Some((moment, kind)) = dates::parse(text) {
-            if let Some(styles) = &mut self.styles {
+        let is_known_date = self.meanings.known_dates.contains(text);
+        let parsed = dates::parse(text);
+        if is_known_date && parsed.is_none() {
+            return Err(
+                Error::invalid("a cell holds no time zone").hint("Use .replace(tzinfo=None), or pass text.")
+            );
+        }
+        if let Some((moment, kind)) = parsed {
+            if let Some(styles) = self.styles.as_mut().filter(|_| is_known_date || self.meanings.dates) {
                 let too_early = || Error::invalid(format!("{text} is before the workbook's first date"));
                 let days = self.epoch.days(moment, kind).ok_or_else(too_early)?;
                 cell.set("s", styles.for_date(cell.number("s").unwrap_or(0), kind)?);

@@ -21,7 +21,7 @@ use tokio::task::block_in_place;
 
 use super::{jobs, model, reach, stored_texts};
 use crate::run::Run;
-use crate::run::call::{Action, CallContext};
+use crate::run::call::{ATTACHMENTS, Action, CallContext};
 use crate::sources::python;
 
 pub struct PackContext<'a> {
@@ -119,6 +119,10 @@ impl Host for PackContext<'_> {
             let (tool, arguments) = self.call()?;
             self.context.approve(tool, arguments, Action::Connect(address)).await
         })
+    }
+
+    fn dates_in_arguments(&self) -> Vec<String> {
+        ATTACHMENTS.try_with(|sent| sent.dates.clone()).unwrap_or_default()
     }
 
     fn keep_secret(&self, secret: &str) {
