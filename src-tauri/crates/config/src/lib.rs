@@ -20,6 +20,7 @@ mod schema;
 mod secrets;
 mod sections;
 pub mod variables;
+pub mod words;
 
 pub use catalog::{EnableServers, Expose, OnToolChange, Profile, Service};
 pub use chat::{ChatConfig, Protocol, ProviderConfig};

@@ -7,8 +7,9 @@ use std::ops::Range;
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use parking_lot::{Mutex, RwLock};
 use pegboard_api::Error;
-use pegboard_config::clients::{is_ordinary_word, is_password_name, is_setting};
+use pegboard_config::clients::{is_password_name, is_setting};
 use pegboard_config::packs::db::password_ranges;
+use pegboard_config::words::is_ordinary_word;
 use serde_json::Value;
 
 use crate::{addresses, spellings};

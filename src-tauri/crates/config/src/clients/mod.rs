@@ -28,8 +28,7 @@ pub use locations::follow_environment;
 pub use rules::name_in_rules;
 pub use table::{CLIENTS, client};
 pub use tokens::{
-    is_ordinary_word, is_password_name, is_sensitive, is_setting, masked_target, replace_tokens,
-    secret_references, within_text,
+    is_password_name, is_sensitive, is_setting, masked_target, replace_tokens, secret_references, within_text,
 };
 
 /// The name of our own entry in a client's file.

@@ -8,9 +8,10 @@ use serde_json::{Map, Value, json};
 
 use crate::Server;
 
+use crate::words::is_ordinary_word;
+
 /// Shorter values are switches and numbers.
 const MIN_TOKEN_BYTES: usize = 6;
-const MAX_WORD_LETTERS: usize = 14;
 
 /// Whether a variable, header or flag of this name is likely to hold a secret.
 pub fn is_sensitive(name: &str) -> bool {
@@ -77,17 +78,6 @@ fn visit(name: &str, value: &mut Value, replace: &mut dyn FnMut(&str, &str) -> S
         }
         _ => {}
     }
-}
-
-/// Such as `postgres`: letters in one case, or capitalised, that can be pronounced. No generated key reads so.
-pub fn is_ordinary_word(text: &str) -> bool {
-    let is_vowel = |letter: char| "aeiouyAEIOUY".contains(letter);
-    let has_plain_case =
-        text.bytes().skip(1).all(|letter| letter.is_ascii_lowercase()) || text == text.to_uppercase();
-    text.len() <= MAX_WORD_LETTERS
-        && text.bytes().all(|letter| letter.is_ascii_alphabetic())
-        && has_plain_case
-        && text.split(is_vowel).all(|consonants| consonants.len() <= 4)
 }
 
 /// People do choose words as passwords and keys. Beside another name, as in `--auth interactive`, a word is a setting.

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::Config;
-use crate::clients::is_ordinary_word;
+use crate::words::is_ordinary_word;
 
 /// A shorter password is not masked by itself.
 const MIN_DISTINCT_BYTES: usize = 6;
