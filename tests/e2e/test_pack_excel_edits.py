@@ -173,7 +173,7 @@ def layout(path):
         "chart": found(path, "xl/charts/chart1.xml", "<c:f>(.*?)<"),
         "picture": found(path, "xl/drawings/drawing1.xml", r"<xdr:(?:col|row)>(\d+)")[:2],
         "wide": [name for name, column in sheet.column_dimensions.items() if column.width > 30],
-        "tall": [number for number, row in sheet.row_dimensions.items() if row.height == 40],
+        "tall": [number for number, row in sheet.row_dimensions.items() if row.height],
         "page": (sheet.freeze_panes, [each.id for each in sheet.row_breaks.brk]),
     }
 

@@ -10,7 +10,7 @@ use regex::Regex;
 use super::book::Book;
 use super::refusal;
 use crate::address::{Area, Axis, Cell};
-use crate::formula::Reference;
+use crate::formula::{Reference, stored_area};
 use crate::outline::same_name;
 use crate::package::{LINK_NAMESPACE, MAIN_NAMESPACE, first_free};
 use crate::read::{Content, Source};
@@ -82,7 +82,7 @@ fn check_room(book: &Book, index: usize, area: Area) -> Result<()> {
     let mut obstacles = Vec::from_iter(book.tables_on(index).map(|table| (table.area, "the table")));
     obstacles.extend(sheet.merges()?.into_iter().map(|merge| (merge, "the merged cells")));
     if let Some(filter) = sheet.root.child("autoFilter") {
-        obstacles.push((Area::parse(&filter.string("ref"))?, "the filter"));
+        obstacles.push((stored_area(&filter.string("ref"))?, "the filter"));
     }
     let unfit =
         sheet.formulas.iter().filter(|it| it.area.first != it.area.last || it.area.overlaps(header_row));

@@ -7,7 +7,7 @@ use pegboard_api::Result;
 
 use super::refusal;
 use super::shift::Shift;
-use crate::address::{Area, Axis};
+use crate::address::Axis;
 use crate::formula::{self, Reference, Scope};
 use crate::outline::{Table, same_name};
 use crate::xml::{Element, Node};
@@ -122,7 +122,7 @@ impl Mover<'_> {
         if !PLACED_ELEMENTS.contains(&element.name()) || element.get("ref").is_none() {
             return Ok(true);
         }
-        let old = Area::parse(&element.string("ref"))?;
+        let old = formula::stored_area(&element.string("ref"))?;
         if element.name() == "location" && self.shift.cuts(old) {
             return Err(refusal(format!("That would cut the pivot table in {old}")));
         }
@@ -168,7 +168,7 @@ impl Mover<'_> {
     }
 
     pub fn pivot_source(&self, source: &mut Element) -> Result<()> {
-        let Some(old) = source.get("ref").map(|area| Area::parse(&area)).transpose()? else { return Ok(()) };
+        let Some(old) = source.get("ref").map(|area| formula::stored_area(&area)).transpose()? else { return Ok(()) };
         let loses_fields = match self.shift.axis {
             Axis::Rows => self.shift.line(old.first.row).is_none(),
             Axis::Columns => self.shift.cuts(old),

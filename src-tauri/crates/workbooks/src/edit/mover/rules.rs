@@ -7,7 +7,7 @@ use pegboard_api::Result;
 use super::{Mover, rewrite_formulas};
 use crate::address::{Area, Axis};
 use crate::edit::refusal;
-use crate::formula::{BROKEN, copied};
+use crate::formula::{BROKEN, copied, stored_area};
 use crate::xml::Element;
 
 /// A rule over a whole column is checked this far past the shift. At the sheet's edge its references would fall off.
@@ -16,7 +16,7 @@ const CHECKED_LINES: u32 = 1000;
 /// Gives false if none of its cells is left.
 pub fn move_rule(mover: &Mover, rule: &mut Element) -> Result<bool> {
     let listed = rule.child("sqref").map_or_else(|| rule.string("sqref"), Element::text);
-    let areas = listed.split_whitespace().map(Area::parse).collect::<Result<Vec<_>>>()?;
+    let areas = listed.split_whitespace().map(stored_area).collect::<Result<Vec<_>>>()?;
     if mover.is_on_target {
         let moved = Vec::from_iter(areas.iter().filter_map(|area| mover.shift.area(*area)));
         if moved.is_empty() {
