@@ -5,6 +5,7 @@ import re
 
 import openpyxl
 import pytest
+import xlsxwriter
 from openpyxl.styles import Font
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
@@ -143,6 +144,29 @@ def test_a_shared_formula_outlives_its_first_cell(agent, project):
     path = with_rows(project / "a.xlsx", first + '<row><c><f t="shared" si="0"/><v>1</v></c></row>')
     agent.text("excel.write('a.xlsx', [[7]])")
     assert values(path) == [[7], ["=B2+$B$1"]]
+
+
+def test_a_shared_formula_counts_from_the_cell_that_holds_it(agent, project):
+    first = '<row><c r="B1"><f t="shared" si="0" ref="A1:B2">D1</f></c></row>'
+    with_rows(project / "a.xlsx", first + '<row><c><f t="shared" si="0"/></c></row>')
+    assert agent.value("excel.formulas('a.xlsx')[1]") == {"cell": "A2", "formula": "=C2"}
+
+
+def test_a_table_s_formula_stays_that_of_its_first_row(agent, project):
+    with xlsxwriter.Workbook(project / "a.xlsx") as book:
+        book.add_worksheet().add_table("A1:A3", {"columns": [{"header": "a", "formula": "=C2"}]})
+    agent.text("excel.insert_rows('a.xlsx', 2, 2)\nexcel.insert_rows('a.xlsx', 1)")
+    table = openpyxl.load_workbook(project / "a.xlsx").active.tables["Table1"]
+    assert (table.ref, table.tableColumns[0].calculatedColumnFormula.attr_text) == ("A2:A6", "C3")
+
+
+def test_a_filter_on_whole_columns_follows(agent, project):
+    with by_openpyxl(project / "a.xlsx", [["a", "b"], [1, 2]]) as sheet:
+        sheet.auto_filter.ref = "A:B"
+        sheet.auto_filter.add_filter_column(1, ["2"])
+    agent.text("excel.insert_cols('a.xlsx', 'B')")
+    moved = openpyxl.load_workbook(project / "a.xlsx").active.auto_filter
+    assert (moved.ref, moved.filterColumn[0].colId) == ("A1:C1048576", 2)
 
 
 def test_a_sheet_whose_xml_has_a_prefix(agent, project):

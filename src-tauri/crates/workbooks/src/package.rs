@@ -63,12 +63,16 @@ impl<'a> Package<'a> {
         self.changed.get(part).map_or_else(|| self.stored_name(part).is_some(), Option::is_some)
     }
 
-    /// The names of parts ignore case.
+    /// The names of parts ignore case, and some programs write them with backslashes.
     fn stored_name(&self, part: &str) -> Option<String> {
         if self.archive.index_for_name(part).is_some() {
             return Some(part.into());
         }
-        self.archive.file_names().flatten().find(|name| name.eq_ignore_ascii_case(part)).map(String::from)
+        self.archive
+            .file_names()
+            .flatten()
+            .find(|name| name.replace('\\', "/").eq_ignore_ascii_case(part))
+            .map(String::from)
     }
 
     pub fn xml(&mut self, part: &str) -> Result<Element> {
@@ -79,6 +83,10 @@ impl<'a> Package<'a> {
         let mut entry = self.archive.by_name(&name).map_err(|error| damaged(format!("{part}: {error}")))?;
         let mut text = String::new();
         entry.read_to_string(&mut text).map_err(|error| damaged(format!("{part}: {error}")))?;
+        // Excel leaves this tag unclosed in the text of a button.
+        if part.ends_with(".vml") {
+            text = text.replace("<br>", "<br/>");
+        }
         Element::parse(&text)
     }
 
@@ -168,6 +176,22 @@ impl<'a> Package<'a> {
         check_kept(&saved, &untouched)?;
         Ok(saved)
     }
+}
+
+/// A workbook that has yet to get its first sheet.
+pub fn bare_workbook() -> Result<Vec<u8>> {
+    let parts = [
+        (CONTENT_TYPES, include_str!("bare/content_types.xml")),
+        ("_rels/.rels", include_str!("bare/package_links.xml")),
+        ("xl/_rels/workbook.xml.rels", include_str!("bare/workbook_links.xml")),
+        ("xl/workbook.xml", include_str!("bare/workbook.xml")),
+        ("xl/styles.xml", include_str!("bare/styles.xml")),
+    ];
+    let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, xml) in parts {
+        write_part(&mut writer, name, Some(format!("{DECLARATION}{xml}")))?;
+    }
+    Ok(writer.finish().map_err(Error::internal)?.into_inner())
 }
 
 pub fn encrypted() -> Error {

@@ -69,17 +69,12 @@ impl<'a> Book<'a> {
     /// Has the next program that opens the workbook calculate its formulas.
     pub fn ask_for_calculation(&mut self) -> Result<()> {
         self.outline.root.ensure("calcPr", AFTER_CALCULATION)?.set("fullCalcOnLoad", 1);
-        self.keep_outline();
+        self.package.put(&self.outline.part, &self.outline.root);
         // This part lists the cells with formulas. Excel rebuilds a missing one, and calls a wrong one damaged.
         if let Some(chain) = self.package.linked(&self.outline.part, "calcChain")? {
             self.package.remove(&self.outline.part, &chain)?;
         }
         Ok(())
-    }
-
-    /// Has the changes to `outline.root` saved.
-    pub fn keep_outline(&mut self) {
-        self.package.put(&self.outline.part, &self.outline.root);
     }
 
     pub fn save(mut self) -> Result<Vec<u8>> {

@@ -26,7 +26,7 @@ pub fn apply(file: &[u8], wanted: Option<&str>, edit: Edit) -> Result<(String, V
     let mut book = Book::open(file)?;
     let sheet = book.find(wanted);
     let sentence = match edit {
-        Edit::AddSheet { name } => sheets::add(&mut book, &name)?,
+        Edit::AddSheet { name } => sheets::add(&mut book.package, &mut book.outline, &name)?,
         Edit::Write { start, rows, meanings } => write::values(&mut book, sheet?, start, &rows, meanings)?,
         Edit::Formula { cell, formula } => write::formula(&mut book, sheet?, cell, &formula)?,
         Edit::Copy { source, target, target_sheet } => {

@@ -3,9 +3,8 @@
 use pegboard_api::text::clip;
 use pegboard_api::{Error, Result};
 
-use super::book::Book;
-use crate::outline::same_name;
-use crate::package::{LINK_NAMESPACE, MAIN_NAMESPACE};
+use crate::outline::{Outline, same_name};
+use crate::package::{LINK_NAMESPACE, MAIN_NAMESPACE, Package, bare_workbook};
 use crate::xml::{Element, damaged};
 
 const MAX_NEW_SHEETS: usize = 255;
@@ -14,26 +13,25 @@ pub fn create(names: &[String]) -> Result<Vec<u8>> {
     if !(1..=MAX_NEW_SHEETS).contains(&names.len()) {
         return Err(Error::invalid(format!("A new workbook has 1 to {MAX_NEW_SHEETS} sheets")));
     }
-    let mut workbook = umya_spreadsheet::new_file_empty_worksheet();
-    for (index, name) in names.iter().enumerate() {
-        check_name(name, &names[..index])?;
-        workbook.new_sheet(name).map_err(|error| Error::invalid(error.to_string()))?;
+    let bare = bare_workbook()?;
+    let mut package = Package::open(&bare)?;
+    let mut outline = Outline::read(&mut package)?;
+    for name in names {
+        add(&mut package, &mut outline, name)?;
     }
-    workbook.set_active_sheet(0);
-    let mut file = Vec::new();
-    umya_spreadsheet::writer::xlsx::write_writer(&workbook, &mut file).map_err(Error::internal)?;
-    Ok(file)
+    package.save()
 }
 
-pub fn add(book: &mut Book, name: &str) -> Result<String> {
-    check_name(name, &book.outline.sheet_names())?;
-    let empty = Element::parse(&format!(r#"<worksheet xmlns="{MAIN_NAMESPACE}"><sheetData/></worksheet>"#))?;
-    let link = book.package.add(&book.outline.part, "worksheet", "xl/worksheets/sheet", &empty)?;
-    let list = book.outline.root.child_mut("sheets").ok_or_else(|| damaged("it lists no sheets"))?;
+pub fn add(package: &mut Package, outline: &mut Outline, name: &str) -> Result<String> {
+    let list = outline.root.child_mut("sheets").ok_or_else(|| damaged("it lists no sheets"))?;
+    check_name(name, &Vec::from_iter(list.elements().map(|sheet| sheet.string("name"))))?;
+    let empty =
+        format!(r#"<worksheet xmlns="{MAIN_NAMESPACE}"><dimension ref="A1"/><sheetData/></worksheet>"#);
+    let link = package.add(&outline.part, "worksheet", "xl/worksheets/sheet", &Element::parse(&empty)?)?;
     let last_id = list.elements().filter_map(|sheet| sheet.number("sheetId")).max().unwrap_or(0);
     let entry = list.make("sheet").with("name", name).with("sheetId", u64::from(last_id) + 1);
     list.push(entry.with("xmlns:r", LINK_NAMESPACE).with("r:id", link));
-    book.keep_outline();
+    package.put(&outline.part, &outline.root);
     Ok(format!("Created sheet: {name}"))
 }
 

@@ -1,14 +1,19 @@
 //! A workbook of any format, opened for reading.
 
+use std::collections::HashMap;
 use std::io::Cursor;
 use std::ops::ControlFlow;
 
-use calamine::{Data, DataRef, Dimensions, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, Xlsb, Xlsx};
+use calamine::{
+    Data, DataRef, Dimensions, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, Xlsb, Xlsx,
+    XlsxFormulaMetadata,
+};
 use pegboard_api::{Error, Result};
 
 use super::value::Content;
 use crate::address::{Area, Cell};
 use crate::dates::Epoch;
+use crate::formula::copied;
 use crate::outline::{Outline, Table, find_sheet, no_cells};
 use crate::package::{Package, encrypted};
 use crate::xml::damaged;
@@ -112,14 +117,10 @@ impl<'a> Source<'a> {
 
     /// Each without its `=`.
     pub fn formulas(&mut self, sheet: &str) -> Result<Vec<(Cell, String)>> {
-        let mut found = Vec::new();
         if let Sheets::Xlsx(workbook) = &mut self.sheets {
-            let mut cells = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
-            while let Some(cell) = cells.next_cell_with_formula().map_err(unreadable)? {
-                found.extend(cell.formula.map(|formula| (cell_at(cell.pos), formula)));
-            }
-            return Ok(found);
+            return xlsx_formulas(workbook, sheet);
         }
+        let mut found = Vec::new();
         let range = self.sheets.worksheet_formula(sheet).map_err(unreadable)?;
         let (top, left) = range.start().unwrap_or_default();
         for (row, column, formula) in range.used_cells() {
@@ -164,6 +165,30 @@ impl<'a> Source<'a> {
         };
         Epoch { is_1904 }
     }
+}
+
+/// calamine counts a shared formula from the corner of its range, but it is written for the cell that holds it.
+fn xlsx_formulas(workbook: &mut Xlsx<Cursor<&[u8]>>, sheet: &str) -> Result<Vec<(Cell, String)>> {
+    let mut found = Vec::new();
+    let mut shared = HashMap::new();
+    let mut cells = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
+    while let Some(record) = cells.next_cell_with_formula_metadata().map_err(unreadable)? {
+        let cell = cell_at(record.pos);
+        match record.formula {
+            Some(XlsxFormulaMetadata::Normal { formula }) => found.push((cell, formula)),
+            Some(XlsxFormulaMetadata::Shared { shared_index, formula, .. }) => {
+                shared.insert(shared_index, (cell, formula.clone()));
+                found.push((cell, formula));
+            }
+            Some(XlsxFormulaMetadata::SharedDerived { shared_index }) => {
+                let lost = || damaged(format!("{cell} has lost its formula"));
+                let (holder, formula) = shared.get(&shared_index).ok_or_else(lost)?;
+                found.push((cell, copied(formula, holder.distance_to(cell))?));
+            }
+            _ => {}
+        }
+    }
+    Ok(found)
 }
 
 pub fn only_in_xlsx(what: &str) -> Error {

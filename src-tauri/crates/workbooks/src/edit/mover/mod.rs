@@ -142,10 +142,17 @@ impl Mover<'_> {
         if !columns.elements().any(|column| column.child("calculatedColumnFormula").is_some()) {
             return Ok(());
         }
-        let body = Vec::from_iter(Table::read(table, "")?.body());
+        let stated = Table::read(table, "")?;
+        let Some(body) = stated.body() else { return Ok(()) };
+        // Rows inserted right below the header become the table's first.
+        let Shift { axis, at, count, inserts } = self.shift;
+        let starts_anew =
+            self.is_on_target && inserts && axis == Axis::Rows && stated.has_header && at == body.first.row;
+        let rows_up = if starts_anew { i64::from(count) } else { 0 };
         let columns = table.child_mut("tableColumns").into_iter().flat_map(Element::elements_mut);
-        for formula in columns.filter_map(|column| column.child_mut("calculatedColumnFormula")) {
-            formula.set_text(&rules::move_formula(self, &body, &formula.text(), "table formula")?);
+        for element in columns.filter_map(|column| column.child_mut("calculatedColumnFormula")) {
+            let moved = rules::move_formula(self, &[body], &element.text(), "table formula")?;
+            element.set_text(&formula::copied(&moved, (-rows_up, 0))?);
         }
         Ok(())
     }
@@ -168,7 +175,9 @@ impl Mover<'_> {
     }
 
     pub fn pivot_source(&self, source: &mut Element) -> Result<()> {
-        let Some(old) = source.get("ref").map(|area| formula::stored_area(&area)).transpose()? else { return Ok(()) };
+        let Some(old) = source.get("ref").map(|area| formula::stored_area(&area)).transpose()? else {
+            return Ok(());
+        };
         let loses_fields = match self.shift.axis {
             Axis::Rows => self.shift.line(old.first.row).is_none(),
             Axis::Columns => self.shift.cuts(old),
