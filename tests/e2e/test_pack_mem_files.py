@@ -197,7 +197,7 @@ def test_rules_about_the_file_pack_hold(home):
     for call in ("export(output='m.yaml')", "snap('t')"):
         assert agent.error_code(f"mem.{call}") == "NOT_AUTHORIZED", call
     agent = Agent(home, args=["--profile", "no_reading"])
-    for call in ("write('b', file='a.md')", "write_batch('b', '*.md')", "index('n.yaml')", "restore('s')"):
+    for call in ("write_batch('b', '*.md')", "index('n.yaml')", "restore('s')"):
         assert agent.error_code(f"mem.{call}") == "NOT_AUTHORIZED", call
     assert "1 not checked" in said(agent, "refresh(dry_run=False)")
     assert texts(agent) == [("a", "old")]

@@ -11,17 +11,19 @@ fn jumble(random: &mut fastrand::Rng, pieces: &[&str]) -> String {
 }
 
 #[test]
-fn tokens_give_any_text_back() {
+fn fuzz_tokens_give_any_text_back() {
     let pieces =
         ["'", "\"", "`", "\\", "$", "é", "e", ":", "-", "/*", "*/", "!", "[", "]", "#", "\n", " ", "1"];
-    let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..20_000 {
-        let sql = jumble(&mut random, &pieces);
-        for dialect in DIALECTS {
-            let joined: String = tokens(&sql, dialect).iter().map(|token| token.text).collect();
-            assert_eq!(joined, sql);
-        }
-    }
+    pegboard_fuzz::run(
+        20_000,
+        |random| jumble(random, &pieces),
+        |sql: &String| {
+            for dialect in DIALECTS {
+                let joined: String = tokens(sql, dialect).iter().map(|token| token.text).collect();
+                assert_eq!(&joined, sql);
+            }
+        },
+    );
 }
 
 #[test]
@@ -47,13 +49,15 @@ fn only_a_parameter_in_code_is_bound() {
 }
 
 #[test]
-fn a_shown_address_reads_as_itself() {
+fn fuzz_a_shown_address_reads_as_itself() {
     let pieces = ["a", ":", "@", "/", "?", "%40", "%2F", "[::1]", "5", "é", "host=", "&", "sslmode=require"];
-    let mut random = fastrand::Rng::with_seed(3);
-    for _ in 0..20_000 {
-        let url = format!("postgresql://{}", jumble(&mut random, &pieces));
-        let Ok(Address::Server(server)) = Address::parse(&url) else { continue };
-        let Ok(Address::Server(again)) = Address::parse(&server.shown()) else { panic!("{url}") };
-        assert_eq!((again.shown(), again.password), (server.shown(), None), "{url}");
-    }
+    pegboard_fuzz::run(
+        20_000,
+        |random| format!("postgresql://{}", jumble(random, &pieces)),
+        |url: &String| {
+            let Ok(Address::Server(server)) = Address::parse(url) else { return };
+            let Ok(Address::Server(again)) = Address::parse(&server.shown()) else { panic!("{url}") };
+            assert_eq!((again.shown(), again.password), (server.shown(), None), "{url}");
+        },
+    );
 }

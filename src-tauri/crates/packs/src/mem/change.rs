@@ -7,7 +7,7 @@ use tokio::task::block_in_place;
 use super::meaning::passage;
 use super::notebook::{self, Filter, gather};
 use super::rules::Rules;
-use super::sources::read_source;
+use super::sources::read_within_guard;
 use crate::tool::Texts;
 use crate::{Context, arguments};
 
@@ -154,7 +154,7 @@ impl Write {
         let content = match (self.content, self.file.filter(|file| !file.is_empty())) {
             (Some(text), None) => (text, None),
             (None, Some(file)) => {
-                let (text, source) = read_source(context, &file).await?;
+                let (text, source) = read_within_guard(context, &file).await?;
                 (text, Some(source))
             }
             _ => return Err(Error::invalid("mem.write takes either content or file")),

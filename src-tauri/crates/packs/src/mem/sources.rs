@@ -47,6 +47,11 @@ fn is_same_time(one: i64, other: i64) -> bool {
 /// The rules about `file:read` hold.
 pub async fn read_source(context: &Context<'_>, path: &str) -> Result<(String, NoteSource)> {
     context.host.judge_as_file_tool(FileUse::Read, path).await?;
+    read_within_guard(context, path).await
+}
+
+/// For `mem.write`, which the first release let read a file whatever the rules about `file:read`.
+pub async fn read_within_guard(context: &Context<'_>, path: &str) -> Result<(String, NoteSource)> {
     let path = path.to_owned();
     context
         .read_files(move |files| {

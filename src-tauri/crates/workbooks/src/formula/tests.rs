@@ -13,7 +13,7 @@ fn copying_moves_only_relative_references() {
 }
 
 #[test]
-fn any_text_is_split_without_loss() {
+fn fuzz_any_formula_is_split_without_loss() {
     let words = ["'", "\"", "[", "]", "!", ":", "$", "é", "A1", "#REF!", "("];
     pegboard_fuzz::run(
         2000,
