@@ -135,7 +135,8 @@ def test_comments_are_said_to_be_left_out(convert):
 
 def test_slides(read):
     assert read("talk.pptx", saved(documents.talk())) == TALK
-    assert read("talk.pptx", sample("talk.pptx")) == TALK
+    # LibreOffice gives the chart a title.
+    assert read("talk.pptx", sample("talk.pptx")) == TALK.replace("|  | Ships", "**Ships**\n\n|  | Ships")
 
 
 def test_speaker_notes(convert):
