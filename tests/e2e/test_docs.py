@@ -11,8 +11,9 @@ from real_servers import five_servers
 from support.paths import ROOT
 
 PAGES = [ROOT / "docs" / name for name in ("run.md", "ot.md", "config.md", "profiles.md", "addresses.md")]
-PYTHON_PACKS, SECURITY, CHAT, INSTALL = (
-    ROOT / "docs" / name for name in ("python-packs.md", "security.md", "chat.md", "install.md")
+PYTHON_PACKS, SECURITY, CHAT, INSTALL, GUIDE, UPGRADING = (
+    ROOT / "docs" / name
+    for name in ("python-packs.md", "security.md", "chat.md", "install.md", "guide.md", "upgrading.md")
 )
 FENCE = r"^```{}\n((?:(?!```).*\n)*)```\n"
 # A `text` or `json` fence right after an example is its reply.
@@ -59,7 +60,7 @@ def test_python(agent, example):
 
 @pytest.mark.parametrize(
     "example",
-    list(examples("yaml", [*PAGES, PYTHON_PACKS, SECURITY, CHAT, INSTALL])),
+    list(examples("yaml", [*PAGES, PYTHON_PACKS, SECURITY, CHAT, INSTALL, GUIDE, UPGRADING])),
     ids=lambda example: example.place,
 )
 def test_yaml(home, example):
