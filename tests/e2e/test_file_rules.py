@@ -85,3 +85,15 @@ def test_a_rule_about_a_path_asks_about_that_path_alone(home):
     ):
         assert agent.error_code(call) == REFUSED, call
     assert not (home.project / "books").exists()
+
+
+def test_a_link_brings_no_clients_file_in_unasked(home):
+    home.configure()
+    (home.project / "plain").mkdir()
+    (home.project / "link").symlink_to("plain")
+    agent = deciding(home, "deny", "deny", "deny")
+    assert agent.error_code("file.copy('link', '.github', follow_symlinks=False)") == REFUSED
+    assert agent.error_code("file.move('link', '.github')") == REFUSED
+    (home.project / "link").rename(home.project / ".github")
+    assert agent.error_code("file.write('plain/mcp.json', '{}')") == REFUSED
+    assert agent.error_code("file.write('plain/README.md', 'Fine')") == "no error"

@@ -97,6 +97,7 @@ impl Context<'_> {
         loop {
             let files = Files {
                 guard: guard.clone(),
+                pack: self.pack,
                 max_bytes: self.settings.max_file_size().unwrap_or(DEFAULT_MAX_FILE_BYTES),
                 deadline: (Instant::now() + limit, self.late("Going through the files", limit)),
                 caller: Arc::downgrade(&waiting),

@@ -1,5 +1,6 @@
 //! What the engine lends to a built-in tool for one call.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -58,7 +59,7 @@ pub trait Host: Send + Sync {
     /// Asks the user whether this call may reach a database that the config does not name. `address` has no password.
     fn approve_connection<'a>(&'a self, address: &'a str) -> BoxFuture<'a, Result<()>>;
     /// The texts among the arguments that were dates or times in the script.
-    fn dates_in_arguments(&self) -> Vec<String>;
+    fn dates_in_arguments(&self) -> HashSet<String>;
     /// Masks this text from now on.
     fn keep_secret(&self, secret: &str);
     /// The `pegboard` command, which runs the workers.

@@ -7,7 +7,6 @@ use output::Target;
 use pegboard_api::{Error, ErrorCode, Result};
 use pegboard_documents::{Kind, Request, Summary, WORKER};
 
-use crate::roots::Place;
 use crate::tool::tools;
 use crate::{Context, FileUse, Pack, arguments};
 
@@ -109,7 +108,7 @@ fn request(kind: Kind) -> Request {
 
 impl Text {
     async fn call(self, context: &Context<'_>) -> Result<String> {
-        let (place, bytes) = read(context, &self.path).await?;
+        let (place, bytes) = context.read_file(&self.path).await?;
         let request = Request { kind: Kind::of_name(&self.path), ..Request::default() };
         markdown(context, &request, &place.shown, &bytes).await
     }
@@ -151,14 +150,6 @@ impl Excel {
 /// For a PDF that is not a file of the user's. An error begins with `name`.
 pub(crate) async fn markdown_of_pdf(context: &Context<'_>, name: &str, bytes: &[u8]) -> Result<String> {
     markdown(context, &request(Kind::Pdf), name, bytes).await
-}
-
-/// The usual hint for a large file is about the `file` pack.
-async fn read(context: &Context<'_>, path: &str) -> Result<(Place, Vec<u8>)> {
-    context.read_file(path).await.map_err(|error| match error.code {
-        ErrorCode::LimitExceeded => error.hint("Split the file, or raise tools.convert.max_file_size."),
-        _ => error,
-    })
 }
 
 async fn markdown(context: &Context<'_>, request: &Request, name: &str, bytes: &[u8]) -> Result<String> {
@@ -205,7 +196,7 @@ async fn save_all(context: &Context<'_>, pattern: &str, folder: &str, request: R
 }
 
 async fn save(context: &Context<'_>, path: &str, folder: &str, request: &Request) -> Result<String> {
-    let (source, bytes) = read(context, path).await?;
+    let (source, bytes) = context.read_file(path).await?;
     // The links to pictures hold the name, so the work is done again if another call takes it meanwhile.
     loop {
         let target = Target::choose(context, &source, folder).await?;

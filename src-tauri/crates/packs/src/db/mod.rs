@@ -3,12 +3,13 @@
 mod connections;
 mod target;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use pegboard_api::{Error, Result};
 use pegboard_config::packs::db::Db;
-use pegboard_databases::{Access, Job, Outcome, Statement, catalog};
+use pegboard_databases::{Access, Database, Job, Outcome, Statement, catalog};
 use pegboard_tools::Output;
 use serde_json::{Map, Value};
 use target::Target;
@@ -74,11 +75,23 @@ fn time_limit(context: &Context<'_>) -> Duration {
     context.timeout(None, DEFAULT_TIMEOUT)
 }
 
+/// SQLite compares dates as text, and its own have a space where ISO has a `T`.
+fn write_dates_as_sqlite_does(params: &mut Map<String, Value>, dates: &HashSet<String>) {
+    for value in params.values_mut() {
+        if let Some(date) = value.as_str().filter(|text| dates.contains(*text)) {
+            *value = date.replace('T', " ").into();
+        }
+    }
+}
+
 impl Query {
     async fn call(self, context: &Context<'_>) -> Result<Output> {
         let target = Target::find(context, &self.db_url).await?;
-        let statement =
-            Statement::new(&self.sql, &self.params.unwrap_or_default(), target.database.dialect())?;
+        let mut params = self.params.unwrap_or_default();
+        if matches!(target.database, Database::Sqlite { .. }) {
+            write_dates_as_sqlite_does(&mut params, &context.host.dates_in_arguments());
+        }
+        let statement = Statement::new(&self.sql, &params, target.database.dialect())?;
         let job = Job {
             statement: Arc::new(statement),
             access: Access::Read,

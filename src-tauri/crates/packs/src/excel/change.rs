@@ -137,7 +137,7 @@ impl AddSheet {
 impl Write {
     pub async fn call(self, context: &Context<'_>) -> Result<String> {
         let start = Cell::parse(&self.start_cell)?;
-        let known_dates = context.host.dates_in_arguments().into_iter().collect();
+        let known_dates = context.host.dates_in_arguments();
         let meanings = Meanings { dates: self.dates, known_dates, formulas: self.formulas };
         let mut draft = Draft::begin(context, &self.filepath).await?;
         if self.create_if_missing && !draft.exists() {

@@ -71,7 +71,11 @@ pub fn destination(
     files.permit(&target)?;
     let pair = |part: Place| {
         let new = files.counterpart(&part, source, &target)?;
-        files.permit_part(&new, &target).map(|()| (part, new))
+        files.permit_part(&new, &target)?;
+        if part.real.is_symlink() {
+            files.permit_link(&new, &target)?;
+        }
+        Ok((part, new))
     };
     let parts = contents(files, source)?.into_iter().map(pair).collect::<Result<_>>()?;
     Ok((target, parts))

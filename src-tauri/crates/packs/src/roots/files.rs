@@ -14,6 +14,8 @@ use super::{Guard, Place};
 pub struct Files {
     pub guard: Arc<Guard>,
     pub(crate) max_bytes: u64,
+    /// Whose settings hold `max_bytes`.
+    pub(crate) pack: &'static str,
     pub(crate) deadline: (Instant, Error),
     /// Gone once nobody waits for the work.
     pub(crate) caller: Weak<()>,
@@ -33,7 +35,19 @@ impl Files {
 
     /// The user is asked once, about `whole`.
     pub(crate) fn permit_part(&self, part: &Place, whole: &Place) -> Result<()> {
-        match self.guard.judge_change(part)? {
+        self.ask_unless_approved(self.guard.judge_change(part)?, part, whole)
+    }
+
+    /// What lies behind a link is not among a folder's parts, so the link's name is judged for it.
+    pub(crate) fn permit_link(&self, link: &Place, whole: &Place) -> Result<()> {
+        let may_bring_settings = super::names::may_hold_clients_file(&link.inside);
+        let reason = may_bring_settings
+            .then_some("a link there can bring settings that make other programs run commands");
+        self.ask_unless_approved(reason, link, whole)
+    }
+
+    fn ask_unless_approved(&self, reason: Option<&'static str>, part: &Place, whole: &Place) -> Result<()> {
+        match reason {
             Some(reason) if !self.approved.contains(&whole.real) => {
                 self.question.replace(Some((whole.real.clone(), reason)));
                 Err(Error::new(ErrorCode::NotAuthorized, format!("Changing {} needs approval", part.shown)))
@@ -84,7 +98,10 @@ impl Files {
                 "{} has {size} bytes, over the limit of {}",
                 place.shown, self.max_bytes
             ))
-            .hint("Search it with ripgrep.search, or raise tools.file.max_file_size."));
+            .hint(format!(
+                "Search a text with ripgrep.search, or raise tools.{}.max_file_size.",
+                self.pack
+            )));
         }
         file.take(self.max_bytes).read_to_end(&mut bytes).map_err(|error| place.failed(error))?;
         Ok(bytes)
@@ -96,7 +113,7 @@ impl Files {
                 "The content would have {size} bytes, over the limit of {}",
                 self.max_bytes
             ))
-            .hint("Nothing was written. Raise tools.file.max_file_size."));
+            .hint(format!("Nothing was written. Raise tools.{}.max_file_size.", self.pack)));
         }
         Ok(())
     }

@@ -124,11 +124,13 @@ impl Guard {
                 let rank = names::rank(Path::new(&link.file_name()))?;
                 Some((lower(&real(&link.path())?), rank))
             });
+        let mut moved_settings = Vec::from_iter(CLIENTS.iter().flat_map(Client::moved_files));
+        moved_settings.extend(roots.iter().flat_map(|(root, _)| names::clients_files_behind_links(root)));
         Ok(Self {
             linked: linked.collect(),
             roots,
             denied: glob_set(&denied)?,
-            moved_settings: every_spelling(&Vec::from_iter(CLIENTS.iter().flat_map(Client::moved_files))),
+            moved_settings: every_spelling(&moved_settings),
             private: every_spelling(&private),
             code: every_spelling(&code),
         })

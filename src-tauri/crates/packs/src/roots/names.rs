@@ -45,6 +45,23 @@ pub fn rank(path: &Path) -> Option<Rank> {
     by_name.or_else(|| is_clients_file(&PathBuf::from_iter(&names)).then_some(Rank::Settings))
 }
 
+/// Whether a link of this name could bring a client's file along, as `.github` does `.github/mcp.json`.
+pub fn may_hold_clients_file(path: &Path) -> bool {
+    path.iter().any(|name| SHARED_FOLDERS.contains(&plain_name(name).as_str()))
+}
+
+/// The clients' files that lie behind a link among the shared folders of `root`.
+pub fn clients_files_behind_links(root: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for folder in SHARED_FOLDERS.iter().filter(|folder| root.join(folder).is_symlink()) {
+        let endings = CLIENTS.iter().flat_map(|client| client.file_endings());
+        files.extend(
+            endings.filter(|ending| Path::new(ending).starts_with(folder)).map(|ending| root.join(ending)),
+        );
+    }
+    files
+}
+
 /// Whether no tool may write it without leave.
 pub fn is_guarded(path: &Path) -> bool {
     rank(path).is_some()

@@ -1,5 +1,6 @@
 //! What the engine lends to a built-in pack for one call.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -121,8 +122,8 @@ impl Host for PackContext<'_> {
         })
     }
 
-    fn dates_in_arguments(&self) -> Vec<String> {
-        ATTACHMENTS.try_with(|sent| sent.dates.clone()).unwrap_or_default()
+    fn dates_in_arguments(&self) -> HashSet<String> {
+        ATTACHMENTS.try_with(|sent| sent.dates.iter().cloned().collect()).unwrap_or_default()
     }
 
     fn keep_secret(&self, secret: &str) {

@@ -1,4 +1,4 @@
-"""A script's dates become dates in a sheet, and its texts stay texts."""
+"""A script's dates become dates in a sheet or a query, and its texts stay texts."""
 
 import datetime
 
@@ -40,3 +40,13 @@ def test_a_time_zone_is_refused(agent):
 def test_a_date_can_be_kept_beside_its_pickle(agent):
     agent.text("import datetime as d\not.keep(day=d.date(2024, 2, 3))")
     assert agent.text("day.year") == "2024"
+
+
+def test_sqlite_gets_a_datetime_in_its_own_form_and_text_as_it_is(agent):
+    params = "{'early': d.datetime(2024, 1, 2, 3), 'text': '2024-01-02T04:00:00'}"
+    query = (
+        f"db.query(\"select '2024-01-02 10:00:00' >= :early as later, :text as text\", 'sqlite://', {params})"
+    )
+    assert agent.value(f"import datetime as d\n{query}")["rows"] == [
+        {"later": 1, "text": "2024-01-02T04:00:00"}
+    ]
