@@ -1,5 +1,7 @@
 //! Reading a workbook.
 
+use std::path::Path;
+
 use pegboard_api::Result;
 use pegboard_tools::Output;
 use pegboard_workbooks::WORKER;
@@ -172,7 +174,8 @@ impl Info {
             Request::Read { sheet: None, query: Query::Info { include_ranges: self.include_ranges } };
         let mut info: Map<String, Value> =
             context.in_worker(WORKER, &request, &place.shown, &file).await?.value()?;
-        info.shift_insert(0, "file".into(), self.filepath.into());
+        let name = Path::new(&self.filepath).file_name().unwrap_or_default();
+        info.shift_insert(0, "file".into(), name.to_string_lossy().into());
         info.shift_insert(2, "size".into(), format!("{} bytes", with_commas(file.len())).into());
         Ok(info)
     }

@@ -172,8 +172,9 @@ impl Stale {
         let with_days = |note: &StaleNote| {
             format!("{} (stored: {}, file: {})", note.topic, day(note.old_time), day(note.source.modified_at))
         };
+        let scope = self.topic.as_ref().map(|topic| format!(" under \"{topic}\"")).unwrap_or_default();
         let mut text =
-            format!("Checked {} file-backed memories:\n  {} fresh", survey.checked(), survey.fresh);
+            format!("Checked {} file-backed memories{scope}:\n  {} fresh", survey.checked(), survey.fresh);
         text += &group("stale", survey.stale.iter().map(with_days));
         text +=
             &group("missing", survey.missing.iter().map(|topic| format!("{topic} (source file deleted)")));
@@ -195,7 +196,8 @@ impl Refresh {
             format!("{} ({} -> {} chars)", note.topic, note.old_chars, note.text.chars().count())
         };
         let (mode, fate) = if self.dry_run { ("dry run", "would update") } else { ("apply", "updated") };
-        let mut text = format!("Refresh ({mode}):");
+        let scope = self.topic.as_ref().map(|topic| format!(" for \"{topic}\"")).unwrap_or_default();
+        let mut text = format!("Refresh ({mode}){scope}:");
         text += &group(&format!("stale - {fate}"), survey.stale.iter().map(with_sizes));
         text += &group("missing - skipped", survey.missing.iter());
         text += &group("not checked - skipped", survey.unchecked.iter());
