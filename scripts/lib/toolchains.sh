@@ -108,9 +108,9 @@ ensure_venv() {
   cp "$requirements" "$VENV/requirements.txt"
 }
 
-# ensure_python_with FOLDER VERSION REQUIREMENT: an environment of its own, on that version of CPython.
+# ensure_python_with FOLDER VERSION REQUIREMENT...: an environment of its own, on that version of CPython.
 ensure_python_with() {
-  local folder=$1 python=$2 requirement=$3
+  local folder=$1 python=$2 requirement=${*:3}
   [[ -f $folder/requirement && $(<"$folder/requirement") == "$requirement" ]] && return
   step "Installing $requirement on Python $python into $folder"
   # Without micromamba, uv finds that Python or downloads it.
@@ -120,6 +120,12 @@ ensure_python_with() {
       micromamba create --yes --quiet --prefix "$CACHE/python$2" --override-channels --channel conda-forge "python=$2"
   fi
   "$VENV/bin/uv" venv --quiet --clear --python "$python" "$folder"
-  "$VENV/bin/uv" pip install --quiet --compile-bytecode --python "$folder" "$requirement"
+  "$VENV/bin/uv" pip install --quiet --compile-bytecode --python "$folder" "${@:3}"
   echo "$requirement" >"$folder/requirement"
+}
+
+# OneTool with the libraries of all its packs, and drivers for PostgreSQL and MariaDB.
+ensure_full_onetool() {
+  [[ -n ${ONETOOL_VENV:-} ]] || ensure_python_with "$CACHE/peers/full-onetool" 3.12 \
+    'onetool-mcp[all]==2.2.2' 'psycopg[binary]==3.3.11' pymysql==1.2.4
 }

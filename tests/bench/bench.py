@@ -7,6 +7,7 @@ import footprint
 import growth
 import large
 import latency
+import long_files
 import search
 import servers
 from table import COLUMNS, print_table
@@ -17,6 +18,7 @@ COMPARISONS = {
     "memory": footprint.memory,
     "runs": footprint.many_runs,
     "result": large.result,
+    "documents": long_files.documents,
     "help": large.help_search,
     "tokens": footprint.tokens,
     "idle": footprint.idle,

@@ -43,10 +43,17 @@ def _command(home: Home, name: str, servers: Json) -> list[object]:
 
 
 class Contender:
-    def __init__(self, home: Home, name: str, servers: Json = ECHO, flags: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        home: Home,
+        name: str,
+        servers: Json = ECHO,
+        flags: Sequence[str] = (),
+        command: Sequence[object] = (),
+    ) -> None:
         self.home, self.name = home, name
         home.env |= OFFLINE
-        command = _command(home, name, servers)
+        command = command or _command(home, name, servers)
         self.spawned_at = time.perf_counter()
         self.client = WireClient(home, *command, *flags, stderr=subprocess.DEVNULL)
         self.instructions: str = self.client.initialize()["result"].get("instructions", "")
