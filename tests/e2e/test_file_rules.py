@@ -97,3 +97,48 @@ def test_a_link_brings_no_clients_file_in_unasked(home):
     (home.project / "link").rename(home.project / ".github")
     assert agent.error_code("file.write('plain/mcp.json', '{}')") == REFUSED
     assert agent.error_code("file.write('plain/README.md', 'Fine')") == "no error"
+
+
+def test_a_rule_about_a_path_holds_however_the_file_pack_is_given_it(home):
+    (home.project / "prod").mkdir()
+    home.configure(policy={"approval_required": ['file:write(path="prod/*")']})
+    agent = deciding(home, "deny", "deny", "once")
+    for path in ("./prod/a", str(home.project / "prod/a")):
+        assert agent.error_code(f"file.write({path!r}, 'x')") == REFUSED, path
+    assert [agent.error_code(f"file.write({path!r}, 'x')") for path in ("prod/a", "./b")] == ["no error"] * 2
+    assert len(agent.asked) == 3
+
+
+def test_a_folder_that_holds_a_denied_file_is_not_deleted(home):
+    home.configure()
+    hidden = home.write(home.project / "folder/plan.txt", "Kept")
+    agent = Agent(home, env={"PEGBOARD_DENY_PATHS": '["**/plan.txt"]'})
+    assert agent.error_code("file.delete('folder', recursive=True)") == REFUSED
+    assert hidden.read_text() == "Kept"
+
+
+@pytest.mark.parametrize(
+    ("rule", "call"),
+    [
+        ("mem:read", "mem.read_batch(topic='a')"),
+        ("mem:write", "mem.write_batch('a', '*.md')"),
+        ("mem:update", "mem.update_batch(search_text='b', replace_text='', dry_run=False)"),
+        ("mem:export", "mem.snap('out')"),
+    ],
+)
+def test_a_rule_about_notes_covers_the_function_that_does_the_same(home, rule, call):
+    home.configure(policy={"deny": [rule]})
+    assert f"it matches `{rule}` in policy.deny" in Agent(home).error(call)
+
+
+def test_a_read_only_mark_in_the_wrong_place_stops_the_pack(home):
+    restrict(home, tools={"db": {"connections": {"a": {"url": "sqlite:///data.db"}}, "read_only": True}})
+    assert "belongs in an entry of `connections`" in Agent(home).error("db.query('drop table one', 'a')")
+
+
+def test_a_read_only_mark_on_a_relative_path_holds_for_another_projects_client(home):
+    marked = {"a": {"url": "sqlite:///./data.db", "read_only": True}}
+    restrict(home, tools={"db": {"connections": marked}, "file": {"allowed_dirs": [str(home.project)]}})
+    elsewhere = home.write(home.root / "other/a.txt", "").parent
+    call = f"db.query('drop table one', 'sqlite:///{home.project}/data.db')"
+    assert "is marked read-only" in Agent(home, cwd=elsewhere).error(call)

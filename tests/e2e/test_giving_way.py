@@ -3,6 +3,7 @@
 import json
 
 import pytest
+import yaml
 
 from agent import Agent
 from helpers import calls, tool
@@ -119,3 +120,25 @@ def test_each_pack_has_settings_of_its_own(home):
     assert "`tools.shell.api_key` has no effect: it is a setting of another pack" in messages
     assert "Did you mean enabled?" in agent.error("excel.cell_shift(cell='A1')")
     assert agent.text("util.think(thought='The rest works')") == "The rest works"
+
+
+def test_a_removed_servers_grants_do_not_pass_to_the_built_in_pack(home):
+    home.configure(
+        servers={"db": home.catalog("db", [tool("query")])},
+        policy={"approved": ["db:query", "shell:run"], "deny": ["db:tables"]},
+        profiles={"data": {"allow": "db:*"}},
+    )
+    home.cli("server", "remove", "db")
+    saved = yaml.safe_load(home.config.read_text())
+    assert saved["policy"] == {"approved": ["shell:run"], "deny": ["db:tables"]}
+    assert (
+        Agent(home, args=["--profile", "data"]).error_code("db.query('select 1', 'sqlite://')")
+        == "NOT_AUTHORIZED"
+    )
+
+
+def test_settings_under_a_short_name_get_a_warning(home):
+    home.configure(tools={"xls": {"enabled": False}})
+    home.settle()
+    messages = [each["message"] for each in home.status()["diagnostics"]]
+    assert messages == ["`tools.xls` has no effect on the built-in pack; write `tools.excel`"]

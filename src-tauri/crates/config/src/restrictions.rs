@@ -58,6 +58,7 @@ pub fn restricts(file: &Node) -> bool {
         entry.get("enabled").is_some_and(|switch| switch.to_value() != true)
             || [
                 "confine",
+                "connections",
                 "disabled",
                 "disabled_tools",
                 "enabled_tools",

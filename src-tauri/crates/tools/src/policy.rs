@@ -158,10 +158,8 @@ impl<S: Listing + ?Sized> Policy<'_, S> {
 
     /// The tool whose restrictions hold for this one too.
     fn restricted_like(&self, tool: &Tool) -> Option<Arc<Tool>> {
-        if !tool.starts_job() {
-            return None;
-        }
-        self.registry.pack_called(tool.pack_call_as())?.tools().find("run").ok()?
+        let name = tool.namesake()?;
+        self.registry.pack_called(tool.pack_call_as())?.tools().find(name).ok()?
     }
 
     /// The first of these globs that names the tool, by an id or an address.

@@ -178,8 +178,20 @@ impl Tool {
                 || LATER_FUNCTIONS.split_whitespace().any(|name| name == self.name))
     }
 
-    pub fn starts_job(&self) -> bool {
-        !self.traits.is_attached && self.name == "shell.start"
+    /// The tool of its pack that does the same work, and whose restrictions hold for this one too.
+    pub fn namesake(&self) -> Option<&'static str> {
+        if self.traits.is_attached {
+            return None;
+        }
+        Some(match self.name.split_once('.')? {
+            ("shell", "start") => "run",
+            ("ground", "dev" | "docs" | "reddit") => "search",
+            ("mem", "ask" | "context" | "query" | "read_batch" | "slice" | "slice_batch" | "toc") => "read",
+            ("mem", "index" | "restore" | "write_batch") => "write",
+            ("mem", "refresh" | "update_batch") => "update",
+            ("mem", "snap") => "export",
+            _ => return None,
+        })
     }
 
     /// It only reads or ends a job that its own client started.

@@ -106,12 +106,20 @@ impl Section {
             changes.extend(new_name.map(|name| Change { path, action: Action::Rename(name) }));
             own_changes.push((dunce::canonicalize(file).unwrap_or_else(|_| file.clone()), changes));
         }
+        let pack = before.value["alias"].as_str().unwrap_or(&before.name);
+        let frees_built_in = after.is_none()
+            && matches!(self, Self::Servers | Self::Services)
+            && crate::packs::gives_way(pack);
         rewrite_together(&files_of(loaded), |file, text| {
             let own = own_changes
                 .iter()
                 .filter(|(holder, _)| holder == file)
                 .flat_map(|(_, changes)| changes.clone());
             let text = apply_checked(text, file, &Vec::from_iter(own))?;
+            if frees_built_in {
+                let root = read(&text, file)?;
+                return apply_checked(&text, file, &super::grants::without_grants(&root, pack));
+            }
             let Some(rename) = rename else { return Ok(text) };
             let root = read(&text, file)?;
             apply_checked(&text, file, &rename.changes(&root))

@@ -9,6 +9,7 @@ mod entry;
 mod file;
 mod flawed_snippet;
 mod flow;
+mod grants;
 pub(crate) mod pasted;
 mod providers;
 mod rename;

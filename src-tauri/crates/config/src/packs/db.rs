@@ -40,6 +40,13 @@ pub fn stated_urls(config: &Config) -> impl Iterator<Item = &str> {
 
 /// A misspelt `read_only` would otherwise be passed over, and leave the database open to changes.
 pub fn check_keys(section: &Value) -> Result<(), String> {
+    for (key, value) in section.as_object().into_iter().flatten().filter(|(key, _)| *key != "connections") {
+        if holds_mark(key, value) {
+            return Err(format!(
+                "`{key}` has no effect here; read_only belongs in an entry of `connections`"
+            ));
+        }
+    }
     for (name, connection) in section["connections"].as_object().into_iter().flatten() {
         let mut keys = connection.as_object().into_iter().flat_map(|connection| connection.keys());
         if let Some(key) = keys.find(|key| !["url", "read_only"].contains(&key.as_str())) {
@@ -47,6 +54,11 @@ pub fn check_keys(section: &Value) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+fn holds_mark(key: &str, value: &Value) -> bool {
+    let mut inner = value.as_object().into_iter().flatten();
+    pegboard_api::text::fold(key) == "readonly" || inner.any(|(key, value)| holds_mark(key, value))
 }
 
 /// In order: the password of `user:password@`, and those of `password=` options.

@@ -92,6 +92,15 @@ pub fn pack_file_problems(found: &python::Found, config: &Config, main_file: &Pa
             problems.push(in_file(&file.path, Severity::Warning, message));
         }
     }
+    for pack in pegboard_packs::PACKS.iter() {
+        // OneTool has the settings of `ot_context` under its short name.
+        let Some(short) = pack.short_name.filter(|short| *short != "ctx") else { continue };
+        if config.tools.packs.contains_key(short) && found.files.iter().all(|file| file.pack != short) {
+            let message =
+                format!("`tools.{short}` has no effect on the built-in pack; write `tools.{}`", pack.name);
+            problems.push(in_file(main_file, Severity::Warning, message));
+        }
+    }
     problems
 }
 

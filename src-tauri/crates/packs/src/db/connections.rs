@@ -76,7 +76,7 @@ impl Connections {
     pub fn mark_on_file(&self, file: &Path, project: &Path) -> Result<Option<&str>> {
         for (name, address) in self.marked()? {
             if let Address::Sqlite(SqliteAddress { path: Some(path), .. }) = address
-                && is_same_file(file, &project.join(expand_home(&path)))
+                && (is_same_file(file, &project.join(expand_home(&path))) || is_in_any_project(file, &path))
             {
                 return Ok(Some(name));
             }
@@ -95,6 +95,12 @@ fn address_of(name: &str, connection: &Connection) -> Result<Address> {
         message: format!("tools.db.connections.{name}: {}", error.message),
         ..error
     })
+}
+
+/// A relative path names a file in each client's project, and the others can reach that by its whole path.
+fn is_in_any_project(file: &Path, marked: &str) -> bool {
+    let marked = Path::new(marked);
+    file.ends_with(marked.strip_prefix(".").unwrap_or(marked))
 }
 
 fn is_same_file(one: &Path, other: &Path) -> bool {

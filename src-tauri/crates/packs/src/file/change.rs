@@ -135,6 +135,10 @@ impl Delete {
         if place.inside.as_os_str() == "." {
             return Err(Error::new(ErrorCode::NotAuthorized, "A root itself cannot be deleted"));
         }
+        if files.holds_denied(&place)? {
+            let message = format!("{} holds files that this client may not reach", place.shown);
+            return Err(Error::new(ErrorCode::NotAuthorized, message).hint("Delete the others one by one."));
+        }
         let parts = contents(files, &place)?;
         if parts.len() > 1 && !self.recursive {
             return Err(Error::invalid(format!("The folder {} is not empty", place.shown))

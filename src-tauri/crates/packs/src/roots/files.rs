@@ -71,6 +71,20 @@ impl Files {
         walker
     }
 
+    /// Whether a folder has something inside that the client's own rules hide from `walker`.
+    pub(crate) fn holds_denied(&self, folder: &Place) -> Result<bool> {
+        if self.guard.denied.is_empty() || !folder.metadata()?.is_dir() {
+            return Ok(false);
+        }
+        for entry in WalkBuilder::new(&folder.real).standard_filters(false).build().flatten() {
+            self.go_on()?;
+            if self.guard.is_denied(entry.path()) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// An unreadable folder is passed over, as `find` and `rg` do.
     pub(crate) fn walk(
         &self,

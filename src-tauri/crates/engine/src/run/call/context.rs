@@ -101,6 +101,16 @@ impl<'a> CallContext<'a> {
         inner_rules::judge_as_tool(self.attempt()?, tool, arguments, other, other_arguments).await
     }
 
+    /// `spelt` has a list of every spelling in place of each path.
+    pub async fn judge_spellings(
+        &self,
+        tool: &Tool,
+        arguments: &Map<String, Value>,
+        spelt: &Map<String, Value>,
+    ) -> Result<()> {
+        inner_rules::judge_spellings(self.attempt()?, tool, arguments, spelt).await
+    }
+
     /// For a call that changes something, of a tool that is listed as reading.
     pub async fn judge_as_change(
         &self,

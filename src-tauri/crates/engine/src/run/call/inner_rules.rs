@@ -71,6 +71,22 @@ async fn judge_as_any(
     Ok(())
 }
 
+pub async fn judge_spellings(
+    attempt: &Attempt<'_>,
+    tool: &Tool,
+    arguments: &Map<String, Value>,
+    spelt: &Map<String, Value>,
+) -> Result<()> {
+    let client = attempt.run.client();
+    let exactly = CallFacts { arguments, client: &client.name(), token: client.token_name() };
+    let widely = CallFacts { arguments: spelt, ..exactly };
+    let consent = attempt.run.engine().snapshot().policy().consent_for_any(tool, widely, exactly);
+    match consent {
+        Consent::ToAsk { reason } => ask_once(attempt, tool, arguments, reason).await,
+        Consent::NotNeeded | Consent::Given { .. } => Ok(()),
+    }
+}
+
 pub async fn judge_as_change(
     attempt: &Attempt<'_>,
     tool: &Tool,

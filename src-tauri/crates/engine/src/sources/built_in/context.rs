@@ -25,6 +25,9 @@ use crate::run::Run;
 use crate::run::call::{ATTACHMENTS, Action, CallContext};
 use crate::sources::python;
 
+const PATH_PARAMETERS: [&str; 9] =
+    ["path", "source", "dest", "file", "filepath", "in_file", "out_file", "output", "output_dir"];
+
 pub struct PackContext<'a> {
     context: CallContext<'a>,
     run: &'a Run,
@@ -39,6 +42,30 @@ impl<'a> PackContext<'a> {
 
     fn call(&self) -> Result<(&'a Tool, &'a Map<String, Value>)> {
         self.call.ok_or_else(|| Error::internal("Only a call can ask for approval"))
+    }
+
+    /// As it was given, from the project, and whole. The guard refuses a path that has no others once it is used.
+    async fn spellings_of(&self, path: &str) -> Vec<String> {
+        let mut spellings = vec![path.to_owned()];
+        if let Ok(place) = self.guard().await.and_then(|guard| guard.find(path)) {
+            spellings.extend([place.shown, place.real.display().to_string()]);
+        }
+        spellings
+    }
+
+    /// A rule that asks about a path holds however the call spells it.
+    pub async fn judge_paths(&self) -> Result<()> {
+        let (tool, arguments) = self.call()?;
+        if !self.run.engine().snapshot().policy().may_need_consent(tool) {
+            return Ok(());
+        }
+        let mut spelt = arguments.clone();
+        for name in PATH_PARAMETERS {
+            if let Some(path) = arguments.get(name).and_then(Value::as_str) {
+                spelt.insert(name.into(), self.spellings_of(path).await.into());
+            }
+        }
+        if spelt == *arguments { Ok(()) } else { self.context.judge_spellings(tool, arguments, &spelt).await }
     }
 
     /// A key that seems to be unset may be in a file that cannot be read.
@@ -93,11 +120,7 @@ impl Host for PackContext<'_> {
                 FileUse::Slice => "slice",
                 FileUse::Write => "write",
             };
-            let mut spellings = vec![path.to_owned()];
-            // The guard refuses any other path once it is used.
-            if let Ok(place) = self.guard().await?.find(path) {
-                spellings.extend([place.shown, place.real.display().to_string()]);
-            }
+            let spellings = self.spellings_of(path).await;
             self.context.judge_as_file_tool(tool, arguments, name, &spellings).await
         })
     }

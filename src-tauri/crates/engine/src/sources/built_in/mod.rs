@@ -80,6 +80,7 @@ impl ToolSource for BuiltIn {
             let known = self.pack.tools.iter().find(|known| known.definition.name == tool.definition.name);
             let function = known.ok_or_else(|| Error::not_found(&tool.name))?.function;
             let host = PackContext::new(context, Some((tool, &arguments)));
+            host.judge_paths().await?;
             let settings = match self.pack.name {
                 "ot_context" => context.whole_run().snapshot().ctx_settings.clone()?,
                 _ => self.settings.clone()?,
