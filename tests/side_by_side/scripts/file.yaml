@@ -254,8 +254,12 @@ scripts:
     about = file.info(path="data/link.md", follow_symlinks=False)
     [about["type"], about.get("target")]
   why: [file-info]
+  onetool: {returns: [symlink, ../docs/guide.md]}
+  pegboard: {returns: [symlink, null]}
 - run: file.info(path="data/link.md")["type"]
   why: [file-info]
+  onetool: {returns: file}
+  pegboard: {returns: symlink}
 - run: file.toc(path="docs/guide.md")
   why: [file-data, file-sections]
   onetool:
