@@ -85,6 +85,11 @@ Harbour dues 2024
 PROSE = "The keeper writes down the height of the tide in a book"
 
 
+def calculated(count, markdown):
+    warning = f"Pegboard calculated {count} of the values. A spreadsheet program may give other results."
+    return [warning], f"> **Warning:** {warning}\n\n{markdown}"
+
+
 def sample(name):
     return (SAMPLES / name).read_bytes()
 
@@ -115,9 +120,15 @@ def test_word_by_python_docx(read):
     assert read("report.docx", saved(documents.report())) == REPORT
 
 
-@pytest.mark.parametrize("name", ["report.docx", "report.doc", "report.odt"])
+@pytest.mark.parametrize("name", ["report.docx", "report.odt"])
 def test_word_by_libreoffice(read, name):
     assert read(name, sample(name)) == REPORT
+
+
+def test_a_doc_file_always_has_a_caution(read):
+    caution, markdown = read("report.doc", sample("report.doc")).split("\n\n", 1)
+    assert caution.startswith("> **Warning:** In any doc file, tracked deletions read as text, ")
+    assert markdown == REPORT
 
 
 def test_rtf_without_outline_levels_has_bold_headings(read):
@@ -159,7 +170,7 @@ def test_a_formula_without_a_result_is_named_until_it_is_calculated(convert):
     ]
     assert "| True | `=C4*2` (not calculated) |\n" in markdown
     assert "\n\n**Formulas:**\n\n```\nE4: =C4*2\nE5: =C5*2\n```\n\n" in markdown
-    assert convert("excel", "dues.xlsx", ledger, compute_formulas=True) == ([], LEDGER)
+    assert convert("excel", "dues.xlsx", ledger, compute_formulas=True) == calculated(2, LEDGER)
 
 
 def test_a_result_in_doubt_is_not_given(convert):
@@ -196,8 +207,8 @@ def test_what_a_library_stored_in_place_of_a_result_is_not_trusted(convert, stor
     with xlsxwriter.Workbook(file) as book:
         book.add_worksheet().write_formula("A1", "=2+3", None, stored)
     assert warning in convert("excel", "stale.xlsx", file.getvalue())[0][0]
-    calculated = convert("excel", "stale.xlsx", file.getvalue(), compute_formulas=True)
-    assert calculated == ([], "## Sheet: Sheet1\n\n| 5 |\n| --- |\n")
+    found = convert("excel", "stale.xlsx", file.getvalue(), compute_formulas=True)
+    assert found == calculated(1, "## Sheet: Sheet1\n\n| 5 |\n| --- |\n")
 
 
 def test_a_stray_cell_does_not_make_a_huge_table(read):
@@ -210,6 +221,8 @@ def test_a_stray_cell_does_not_make_a_huge_table(read):
 def test_a_printed_pdf_keeps_its_headings_table_and_text(read):
     assert read("printed.pdf", sample("printed.pdf")).split("\n\n") == [
         "<!-- Pages 1-2 -->",
+        "> **Warning:** Pages 1-2: tables may be inferred from the layout, "
+        "so a value or label can be in the wrong column or row.",
         "# Almanac",
         "The tide comes in twice a day, and the keeper writes down its height in a book. "
         "Profit is income - costs, in Zürich as in Besançon.",
@@ -224,7 +237,7 @@ def test_a_printed_pdf_keeps_its_headings_table_and_text(read):
 
 def test_a_pdf_by_libreoffice(read):
     markdown = read("report.pdf", sample("report.pdf"))
-    assert markdown.startswith("<!-- Page 1 -->\n\n# Harbour report\n\nThe tide was **very high** at Brest")
+    assert "\n\n# Harbour report\n\nThe tide was **very high** at Brest" in markdown
     assert "\n\n- Spring\n- Neap\n\n|Port|Metres|\n|---|---|\n|Brest \\| Roscoff|7.5|\n" in markdown
     assert set(re.findall(r"\w+", REPORT)) - set(re.findall(r"\w+", markdown)) == {"br"}
 

@@ -26,7 +26,7 @@ convert-last-line:
 convert-bookmarks:
   where: '`convert.pdf`: headings'
   onetool: From the bookmarks
-  pegboard: From tags and font sizes, else `# Page N`
+  pegboard: From tags and font sizes, else the bookmarks. A comment marks each page
 convert-scan:
   where: '`convert.pdf`: a scanned page'
   onetool: Its picture alone

@@ -27,11 +27,15 @@ scripts:
       - [Second](book.md#second) (lines 5-8)
   pegboard:
     ./out/book.md: |
-      # Page 1
+      <!-- Page 1 -->
+
+      # First
 
       This is the text of page 1.
 
-      # Page 2
+      <!-- Page 2 -->
+
+      # Second
 
       This is the text of page 2.
     ./out/book.toc.md: |
@@ -47,8 +51,8 @@ scripts:
       **Document:** [book.md](book.md)
       ## Contents
 
-      - [Page 1](book.md#page-1) (lines 1-4)
-      - [Page 2](book.md#page-2) (lines 5-7)
+      - [First](book.md#first) (lines 3-8)
+      - [Second](book.md#second) (lines 9-11)
 - run: convert.pdf(pattern="office/plain.pdf", output_dir="out")
   why: [convert-last-line]
   onetool:

@@ -1,5 +1,6 @@
 //! Turns documents into Markdown.
 
+mod cautions;
 mod contents;
 mod converted;
 mod kind;
@@ -8,6 +9,7 @@ mod package;
 mod pdf;
 mod refusal;
 mod render;
+mod runs;
 mod sheets;
 mod slides;
 mod word;

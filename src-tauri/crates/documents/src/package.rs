@@ -1,11 +1,12 @@
 //! The zip archive that holds an Office document.
 
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Write};
 
-use pegboard_api::Result;
+use pegboard_api::{Error, Result};
 use quick_xml::Reader;
 use quick_xml::events::Event;
-use zip::ZipArchive;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use crate::refusal::{damaged, encrypted, too_large};
 
@@ -65,7 +66,7 @@ fn check_size(package: &mut Package<'_>) -> Result<()> {
 }
 
 /// Sheets are not among these, since their reader reports broken XML itself.
-fn holds_text(name: &str) -> bool {
+pub fn holds_text(name: &str) -> bool {
     let is_of_office = name.starts_with("word/") || name.starts_with("ppt/");
     name == "content.xml" || is_of_office && name.ends_with(".xml")
 }
@@ -84,6 +85,26 @@ fn check_xml(content: impl BufRead) -> Result<(), String> {
         }
         buffer.clear();
     }
+}
+
+/// A copy in which each XML part has been through `edit`, which is also given its name.
+pub fn edited(file: &[u8], mut edit: impl FnMut(&str, Vec<u8>) -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+    let mut package = open(file)?;
+    let mut copy = ZipWriter::new(Cursor::new(Vec::new()));
+    let uncompressed = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
+    for index in 0..package.len() {
+        let mut part = package.by_index(index).map_err(damaged)?;
+        let name = part.name().map_err(damaged)?.into_owned();
+        if !name.ends_with(".xml") {
+            copy.raw_copy_file(part).map_err(damaged)?;
+            continue;
+        }
+        let mut xml = Vec::new();
+        part.read_to_end(&mut xml).map_err(damaged)?;
+        copy.start_file(name.as_str(), uncompressed).map_err(damaged)?;
+        copy.write_all(&edit(&name, xml)?).map_err(Error::internal)?;
+    }
+    Ok(copy.finish().map_err(Error::internal)?.into_inner())
 }
 
 /// Empty if there is no such part.

@@ -2,19 +2,16 @@
 //!
 //! anydoc runs the slides together. So it is given a copy in which each slide begins with a marker paragraph.
 
-use std::io::{Cursor, Read, Write};
-
 use anydoc::Format;
 use anydoc::model::{Block, inlines_to_plain_text};
-use pegboard_api::{Error, Result};
+use pegboard_api::Result;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
-use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, ZipWriter};
 
 use crate::converted::{Converted, Pictures};
 use crate::refusal::{self, damaged};
 use crate::render::Renderer;
+use crate::runs::{self, Rewriter};
 use crate::{markdown, package};
 
 const SHOWN_MARKER: &str = "pegboard:start-of-a-shown-slide";
@@ -36,11 +33,14 @@ pub fn convert(file: &[u8], include_notes: bool, pictures: &mut Pictures<'_>) ->
         let slide = &document.blocks[bound[0]..bound[1]];
         blocks.extend(slide_blocks(&mut renderer, slide, index + 1, include_notes));
     }
+    let mut blocks = Vec::from_iter(blocks.into_iter().map(runs::with_markup));
+    let warnings = Vec::from_iter(blocks.iter().find_map(|block| runs::unknown_symbols(block)));
+    blocks.extend(warnings.iter().map(|text| markdown::warning(text)));
     Ok(Converted {
         markdown: markdown::document(&blocks),
         counts: format!("{slide_count} slides, {} images", renderer.picture_count),
         pages: slide_count.to_string(),
-        warnings: Vec::new(),
+        warnings,
     })
 }
 
@@ -82,27 +82,15 @@ fn marker(block: &Block) -> Option<&'static str> {
 
 /// Also gives the number of slides that the presentation lists.
 fn with_markers(file: &[u8]) -> Result<(Vec<u8>, usize)> {
-    let mut package = package::open(file)?;
-    let mut copy = ZipWriter::new(Cursor::new(Vec::new()));
-    let uncompressed = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
     let mut slide_count = 0;
-    for index in 0..package.len() {
-        let mut part = package.by_index(index).map_err(damaged)?;
-        let name = part.name().map_err(damaged)?.into_owned();
-        if !name.ends_with(".xml") {
-            copy.raw_copy_file(part).map_err(damaged)?;
-            continue;
-        }
-        let mut xml = Vec::new();
-        part.read_to_end(&mut xml).map_err(damaged)?;
+    let copy = package::edited(file, |name, mut xml| {
         slide_count += listed_slides(&xml);
         if let Some((position, marker)) = place_of_marker(&xml) {
             xml.splice(position..position, text_box(marker).into_bytes());
         }
-        copy.start_file(name, uncompressed).map_err(damaged)?;
-        copy.write_all(&xml).map_err(Error::internal)?;
-    }
-    Ok((copy.finish().map_err(Error::internal)?.into_inner(), slide_count))
+        if package::holds_text(name) { Rewriter::default().rewrite(xml) } else { Ok(xml) }
+    })?;
+    Ok((copy, slide_count))
 }
 
 /// The start tags of `xml`, each with the position after it.

@@ -12,6 +12,12 @@ use pdf_inspector::TextItem;
 const MIDDLE: Range<f32> = 120.0..700.0;
 const MAX_DIGITS: usize = 4;
 
+/// Most pages have no such item, and need no search.
+pub fn may_be_dropped(item: &TextItem) -> bool {
+    let text = item.text.trim();
+    !MIDDLE.contains(&item.y) && text.len() <= MAX_DIGITS && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 /// The lines that hold a number which is more often in `items` than in the Markdown that was made of them.
 pub fn lines_with_lost_numbers(items: &[&TextItem], markdown: &str) -> Vec<String> {
     let mut surplus = HashMap::<&str, isize>::new();

@@ -1,5 +1,6 @@
 //! PDF files. The reader lays out the whole document, and each page is then accounted for.
 
+mod bookmarks;
 mod edges;
 mod pages;
 mod pictures;
@@ -8,9 +9,10 @@ mod png;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
+use bookmarks::Headings;
 use pages::{Fault, Page};
-use pdf_inspector::{DetectionConfig, MarkdownOptions, PdfOptions, PdfProcessResult, ScanStrategy};
-use pegboard_api::Result;
+use pdf_inspector::{DetectionConfig, MarkdownOptions, PdfOptions, PdfProcessResult, ScanStrategy, TextItem};
+use pegboard_api::{Error, Result};
 use pictures::Album;
 
 use crate::converted::{Converted, Pictures};
@@ -18,6 +20,10 @@ use crate::{contents, markdown};
 
 const PICTURE_START: &str = "![Image: ";
 const PICTURE_END: &str = "](image)";
+const TABLE_CAUTION: &str =
+    "tables may be inferred from the layout, so a value or label can be in the wrong column or row.";
+/// The reader recurses.
+const STACK_BYTES: usize = 64 << 20;
 
 /// The reader marks where a page starts, but not if the page has only tables or pictures.
 struct Stretch<'a> {
@@ -25,24 +31,60 @@ struct Stretch<'a> {
     text: &'a str,
 }
 
+impl Stretch<'_> {
+    fn has_table(&self) -> bool {
+        self.text.lines().any(|line| line.starts_with("|---"))
+    }
+}
+
+/// What stands at the start of a page.
+struct Labels {
+    are_comments: bool,
+    bookmarks: Headings,
+}
+
+impl Labels {
+    fn of(&self, pages: RangeInclusive<u32>) -> Vec<String> {
+        let (first, last) = (pages.start(), pages.end());
+        let name = if first == last { format!("Page {first}") } else { format!("Pages {first}-{last}") };
+        let mut blocks =
+            vec![if self.are_comments { format!("<!-- {name} -->") } else { format!("# {name}") }];
+        blocks.extend(self.bookmarks.range(pages).flat_map(|(_, headings)| headings.clone()));
+        blocks
+    }
+}
+
 pub fn convert(file: &[u8], pictures: &mut Pictures<'_>) -> Result<Converted> {
-    let read = pdf_inspector::process_pdf_mem_with_options(file, options()).map_err(pages::refusal)?;
+    let (read, items) = read_text(file)?;
     let text = read.markdown.as_deref().unwrap_or_default();
     let stretches = stretches(text, read.page_count);
-    let mut pages = pages::examine(file, read.page_count)?;
+    let mut pages = pages::examine(file, items, read.page_count)?;
     for number in garbled_pages(&read, &stretches) {
-        pages.entry(number).or_default().fault.get_or_insert(Fault::Garbled);
+        let page = pages.entry(number).or_default();
+        if matches!(page.fault, None | Some(Fault::Symbols)) {
+            page.fault = Some(Fault::Garbled);
+        }
     }
 
-    // Without headings, the table of contents is made of the pages.
-    let has_headings = !contents::headings(text).is_empty();
+    // Without headings, the table of contents is made of the bookmarks, or else of the pages.
+    let has_own_headings = !contents::headings(text).is_empty();
     let picture_count: usize = pages.values().map(|page| page.pictures.len()).sum();
-    let mut album = Album::new(file, picture_count > 0, pictures);
+    let needs_document = !has_own_headings || picture_count > 0 && pictures.are_saved();
+    let document = if needs_document { pictures::load(file) } else { None };
+    let bookmarks =
+        document.as_ref().filter(|_| !has_own_headings).map(bookmarks::headings).unwrap_or_default();
+    let labels = Labels { are_comments: has_own_headings || !bookmarks.is_empty(), bookmarks };
+    let mut album = Album::new(document, pictures);
     let mut blocks = Vec::new();
     for stretch in &stretches {
-        blocks.extend(blocks_of(stretch, &pages, has_headings, &mut album));
+        blocks.extend(blocks_of(stretch, &pages, &labels, &mut album));
     }
     let mut warnings = pages::warnings(&pages);
+    let with_tables = stretches.iter().filter(|stretch| stretch.has_table());
+    let table_pages = Vec::from_iter(with_tables.flat_map(|stretch| stretch.pages.clone()));
+    if !table_pages.is_empty() {
+        warnings.push(pages::about(&table_pages, TABLE_CAUTION));
+    }
     if album.unsaved_count > 0 {
         warnings.push(format!("{} of the pictures could not be saved.", album.unsaved_count));
     }
@@ -51,6 +93,18 @@ pub fn convert(file: &[u8], pictures: &mut Pictures<'_>) -> Result<Converted> {
         counts: format!("{} pages, {picture_count} images", read.page_count),
         pages: read.page_count.to_string(),
         warnings,
+    })
+}
+
+/// The reader gives either the Markdown or the pieces of text that it is checked against, so both run at once.
+fn read_text(file: &[u8]) -> Result<(PdfProcessResult, Vec<TextItem>)> {
+    std::thread::scope(|scope| {
+        let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
+        let extract = || pdf_inspector::extract_text_with_positions_mem(file).map_err(pages::refusal);
+        let thread = builder.spawn_scoped(scope, extract).map_err(Error::internal)?;
+        let read = pdf_inspector::process_pdf_mem_with_options(file, options()).map_err(pages::refusal);
+        let items = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        Ok((read?, items?))
     })
 }
 
@@ -119,7 +173,7 @@ fn garbled_pages(read: &PdfProcessResult, stretches: &[Stretch<'_>]) -> BTreeSet
 fn blocks_of(
     stretch: &Stretch<'_>,
     all: &BTreeMap<u32, Page>,
-    has_headings: bool,
+    labels: &Labels,
     album: &mut Album<'_, '_>,
 ) -> Vec<String> {
     let mut blocks = Vec::new();
@@ -130,13 +184,20 @@ fn blocks_of(
     for &(&number, page) in &pages {
         match &with_text {
             Some(numbers) if number == *numbers.start() => {
-                blocks.push(label(numbers, has_headings));
+                blocks.extend(labels.of(numbers.clone()));
+                if stretch.has_table() {
+                    blocks.push(markdown::warning(&pages::about(
+                        &Vec::from_iter(numbers.clone()),
+                        TABLE_CAUTION,
+                    )));
+                }
                 blocks.push(body(stretch.text, &pages, album));
                 blocks.extend(lost_lines(stretch.text, &pages));
             }
             Some(numbers) if numbers.contains(&number) => {}
-            _ => blocks.push(label(&(number..=number), has_headings)),
+            _ => blocks.extend(labels.of(number..=number)),
         }
+        blocks.extend(struck_text(page));
         blocks.extend(page.fault.map(|fault| markdown::warning(&fault.describe(&[number]))));
         blocks.push(markdown::paragraph(&markdown::escape(&page.hidden_text)));
         if !page.has_text() {
@@ -151,16 +212,21 @@ fn blocks_of(
 
 fn lost_lines(text: &str, pages: &[(&u32, &Page)]) -> Vec<String> {
     let items = Vec::from_iter(pages.iter().flat_map(|(_, page)| &page.items));
+    if !items.iter().any(|item| edges::may_be_dropped(item)) {
+        return Vec::new();
+    }
     let without_pictures =
         Vec::from_iter(text.lines().filter(|line| picture_name(line).is_none())).join("\n");
     let lines = edges::lines_with_lost_numbers(&items, &without_pictures);
     lines.iter().map(|line| format!("(At the edge of the page: {})", markdown::escape(line))).collect()
 }
 
-fn label(pages: &RangeInclusive<u32>, has_headings: bool) -> String {
-    let (first, last) = (pages.start(), pages.end());
-    let name = if first == last { format!("Page {first}") } else { format!("Pages {first}-{last}") };
-    if has_headings { format!("<!-- {name} -->") } else { format!("# {name}") }
+/// The reader would mark it only along with underlines, which take the place of bold and italics.
+fn struck_text(page: &Page) -> Option<String> {
+    let struck =
+        Vec::from_iter(page.items.iter().filter(|item| item.is_strikeout).map(|item| item.text.trim()));
+    (!struck.is_empty())
+        .then(|| format!("(Struck out on this page: {})", markdown::escape(&struck.join(" / "))))
 }
 
 /// The pictures of a page without text are left out here, and follow its warning.

@@ -22,6 +22,8 @@ pub enum Fault {
     MostlyPicture,
     Blank,
     Garbled,
+    /// The reader takes a symbol for the letter that has its code.
+    Symbols,
 }
 
 #[derive(Default)]
@@ -44,7 +46,12 @@ impl Page {
         }
         let letters: usize = self.items.iter().map(|item| letters(&item.text)).sum();
         let area: f32 = self.pictures.iter().map(|picture| (picture.width * picture.height).abs()).sum();
-        (letters < FEW_LETTERS && area >= LARGE_AREA).then_some(Fault::MostlyPicture)
+        if letters < FEW_LETTERS && area >= LARGE_AREA {
+            return Some(Fault::MostlyPicture);
+        }
+        let is_guess =
+            |item: &TextItem| item.legacy_symbol_rewrite && !item.text.trim().starts_with(['•', '✓']);
+        self.items.iter().any(is_guess).then_some(Fault::Symbols)
     }
 }
 
@@ -59,10 +66,10 @@ fn letters(text: &str) -> usize {
     text.chars().filter(|character| character.is_alphanumeric()).count()
 }
 
-/// Every page, by its number. The reader does not give these with the Markdown, so it parses the file again.
-pub fn examine(file: &[u8], page_count: u32) -> Result<BTreeMap<u32, Page>> {
+/// Every page, by its number.
+pub fn examine(file: &[u8], items: Vec<TextItem>, page_count: u32) -> Result<BTreeMap<u32, Page>> {
     let mut pages = BTreeMap::from_iter((1..=page_count).map(|number| (number, Page::default())));
-    for item in pdf_inspector::extract_text_with_positions_mem(file).map_err(refusal)? {
+    for item in items {
         let Some(page) = pages.get_mut(&item.page) else { continue };
         match item.item_type {
             ItemType::Image => page.pictures.push(item),
@@ -124,12 +131,17 @@ impl Fault {
             Self::MostlyPicture => "mostly a picture, perhaps a scan. Reading the picture needs OCR.",
             Self::Blank => "no text was found. It is blank, drawn or damaged.",
             Self::Garbled => "the text looks garbled, so some of it may be missing or wrong.",
+            Self::Symbols => "a symbol may read as a letter, such as µ as m.",
         };
-        let runs = pages.chunk_by(|page, next| page + 1 == *next).map(|run| match run {
-            [first, .., last] => format!("{first}-{last}"),
-            _ => run[0].to_string(),
-        });
-        let noun = if pages.len() == 1 { "Page" } else { "Pages" };
-        format!("{noun} {}: {what}", Vec::from_iter(runs).join(", "))
+        about(pages, what)
     }
+}
+
+pub fn about(pages: &[u32], what: &str) -> String {
+    let runs = pages.chunk_by(|page, next| page + 1 == *next).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    });
+    let noun = if pages.len() == 1 { "Page" } else { "Pages" };
+    format!("{noun} {}: {what}", Vec::from_iter(runs).join(", "))
 }

@@ -9,6 +9,11 @@ use crate::converted::{Pictures, unsaved_picture};
 
 const MAX_STREAM_BYTES: usize = 128 << 20;
 
+pub fn load(file: &[u8]) -> Option<Document> {
+    let options = LoadOptions { max_decompressed_size: Some(MAX_STREAM_BYTES), ..LoadOptions::default() };
+    Document::load_mem_with_options(file, options).ok()
+}
+
 pub struct Album<'a, 'b> {
     /// None unless pictures are to be saved.
     document: Option<Document>,
@@ -20,10 +25,8 @@ pub struct Album<'a, 'b> {
 }
 
 impl<'a, 'b> Album<'a, 'b> {
-    pub fn new(file: &[u8], has_pictures: bool, pictures: &'a mut Pictures<'b>) -> Self {
-        let options = LoadOptions { max_decompressed_size: Some(MAX_STREAM_BYTES), ..LoadOptions::default() };
-        let is_needed = has_pictures && pictures.are_saved();
-        let document = if is_needed { Document::load_mem_with_options(file, options).ok() } else { None };
+    pub fn new(document: Option<Document>, pictures: &'a mut Pictures<'b>) -> Self {
+        let document = document.filter(|_| pictures.are_saved());
         let page_ids = document.as_ref().map(Document::get_pages).unwrap_or_default();
         Self { document, page_ids, pictures, links: HashMap::new(), unsaved_count: 0 }
     }

@@ -20,19 +20,23 @@ struct Computed {
     value: Option<Data>,
 }
 
-pub fn missing_results(book: &mut Book) {
+/// Gives the number of results that were filled in.
+pub fn missing_results(book: &mut Book) -> usize {
     let has_work = book.sheets.iter().any(|sheet| sheet.cells.values().any(Cell::lacks_result));
     // IronCalc counts days from 1900.
     if !has_work || book.counts_from_1904 {
-        return;
+        return 0;
     }
     // After a failure the formulas still lack their results, which the caller reports.
-    let Ok(results) = compute(book) else { return };
+    let Ok(results) = compute(book) else { return 0 };
+    let mut count = 0;
     for Computed { sheet, position, value, .. } in results {
         if let Some((cell, value)) = book.sheets[sheet].cells.get_mut(&position).zip(value) {
             cell.value = value;
+            count += 1;
         }
     }
+    count
 }
 
 fn address(sheet: usize, (row, column): Position) -> Address {
@@ -132,6 +136,7 @@ fn result(
             "#N/A" => Some(Data::Error(CellErrorType::NA)),
             _ => None,
         },
+        CellValue::String(text) if has_overlong_number(&text) => None,
         CellValue::String(text) => Some(Data::String(text)),
         CellValue::Boolean(value) => Some(Data::Bool(value)),
         CellValue::Number(days) if sheet.date_formulas.contains(&position) => {
@@ -143,6 +148,13 @@ fn result(
         CellValue::Number(number) => Some(Data::Float(number)),
         CellValue::None => None,
     })
+}
+
+/// A spreadsheet program puts at most 15 digits of a fraction into text. IronCalc puts up to 17.
+fn has_overlong_number(text: &str) -> bool {
+    let numbers = text.split(|character: char| !character.is_ascii_digit() && character != '.');
+    let digits = |number: &str| number.replace('.', "").trim_start_matches('0').len();
+    numbers.filter(|number| number.trim_matches('.').contains('.')).any(|number| digits(number) > 15)
 }
 
 /// `IFERROR` or `COUNT` would turn a failure further up into a result that looks right.

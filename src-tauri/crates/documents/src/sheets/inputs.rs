@@ -7,6 +7,9 @@ use ironcalc_base::expressions::lexer::util::get_tokens;
 use ironcalc_base::expressions::token::TokenType;
 use ironcalc_base::language::get_language;
 
+/// IronCalc rounds these unlike a spreadsheet program: `INT(4.35*100)` is 434, and `TEXT(0.125,"0.00")` is 0.12.
+const ROUNDED_DIFFERENTLY: [&str; 6] = ["DOLLAR", "FIXED", "INT", "MOD", "QUOTIENT", "TEXT"];
+
 /// Sheet, column and row, as IronCalc counts them.
 pub type Address = (u32, i32, i32);
 
@@ -20,7 +23,7 @@ pub enum Inputs {
     Areas(Vec<Area>),
     /// The formula finds its cells while it runs, or through a name.
     Anything,
-    /// The formula uses a function, name, table or other file that IronCalc does not have.
+    /// The formula uses a function, name, table or other file that IronCalc does not have, or gets wrong.
     Unsupported,
 }
 
@@ -42,7 +45,7 @@ impl Scope {
                 TokenType::Range { sheet, left, right } => {
                     (sheet, between(left.column, right.column), between(left.row, right.row))
                 }
-                TokenType::Ident(name) if is_call && is_function(name) => {
+                TokenType::Ident(name) if is_call && is_trusted_function(name) => {
                     reads_anything |= ["INDIRECT", "OFFSET"].contains(&name.to_uppercase().as_str());
                     continue;
                 }
@@ -93,7 +96,8 @@ fn between(one: i32, other: i32) -> RangeInclusive<i32> {
     one.min(other)..=one.max(other)
 }
 
-fn is_function(name: &str) -> bool {
+fn is_trusted_function(name: &str) -> bool {
     let name = name.trim_start_matches("_xlfn.").trim_start_matches("_xlws.");
-    get_language("en").is_ok_and(|language| language.functions.lookup(name).is_some())
+    !ROUNDED_DIFFERENTLY.contains(&name.to_uppercase().as_str())
+        && get_language("en").is_ok_and(|language| language.functions.lookup(name).is_some())
 }

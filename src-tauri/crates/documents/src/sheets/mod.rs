@@ -24,10 +24,13 @@ type Row<'a> = [(&'a Position, &'a Cell)];
 pub fn convert(file: &[u8], format: Format, request: &Request) -> Result<Converted> {
     let mut book = book::read(file, format, request.compute_formulas)?;
     let mut warnings = Vec::from_iter(drop_stale_results(&mut book, request.compute_formulas));
-    if request.compute_formulas {
-        compute::missing_results(&mut book);
-    }
+    let computed_count = if request.compute_formulas { compute::missing_results(&mut book) } else { 0 };
     warnings.extend(name_missing_results(&book, request.compute_formulas));
+    if computed_count > 0 {
+        warnings.push(format!(
+            "Pegboard calculated {computed_count} of the values. A spreadsheet program may give other results."
+        ));
+    }
 
     let mut blocks = Vec::from_iter(warnings.iter().map(|text| markdown::warning(&escape(text))));
     let mut row_count = 0;
