@@ -27,7 +27,7 @@ create_proxy({"mcpServers": json.loads(sys.argv[1])}).run(show_banner=False)
 """
 
 
-def _command(home: Home, name: str, servers: Json) -> list[object]:
+def command_of(home: Home, name: str, servers: Json) -> list[object]:
     if name == "Direct":
         (server,) = servers.values()
         return [server["command"], *server.get("args", [])]
@@ -53,7 +53,7 @@ class Contender:
     ) -> None:
         self.home, self.name = home, name
         home.env |= OFFLINE
-        command = command or _command(home, name, servers)
+        command = command or command_of(home, name, servers)
         self.spawned_at = time.perf_counter()
         self.client = WireClient(home, *command, *flags, stderr=subprocess.DEVNULL)
         self.instructions: str = self.client.initialize()["result"].get("instructions", "")

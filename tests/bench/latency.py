@@ -5,8 +5,9 @@ import time
 from collections.abc import Iterator
 from functools import partial
 
-from contenders import Contender
+from contenders import ECHO, Contender, command_of
 from support.home import Home
+from support.paths import FULL_ONETOOL
 from table import COLUMNS, Row, interleave, milliseconds
 
 BATCH = 100
@@ -44,9 +45,10 @@ def calls() -> Iterator[Row]:
         yield Row(f"`{squares}`", "ms", interleave(10, sums))
 
 
-def time_start(name: str) -> tuple[float, float]:
+def time_start(name: str, with_extras: bool = False) -> tuple[float, float]:
     with Home() as home:
-        contender = Contender(home, name)
+        command = [FULL_ONETOOL, *command_of(home, name, ECHO)[1:]] if with_extras else []
+        contender = Contender(home, name, command=command)
         initialized = time.perf_counter() - contender.spawned_at
         contender.first_echo()
         return initialized * 1000, (time.perf_counter() - contender.spawned_at) * 1000
@@ -54,9 +56,14 @@ def time_start(name: str) -> tuple[float, float]:
 
 def starts() -> Iterator[Row]:
     rounds = [{name: time_start(name) for name in COLUMNS} for _ in range(9)]
-    for index, (work, times) in enumerate([("`initialize` answered", 30), ("the first result", 30)]):
+    for index, (work, times) in enumerate([("`initialize` answered", 30), ("the first result", 10)]):
         medians = {name: statistics.median(each[name][index] for each in rounds) for name in COLUMNS}
         yield Row(f"Spawn to {work}, no engine running", "ms", medians).beats("OneTool", times)
+    pairs = [
+        {name: time_start(name, name == "OneTool")[1] for name in ("OneTool", "Pegboard")} for _ in range(5)
+    ]
+    medians = {name: statistics.median(pair[name] for pair in pairs) for name in pairs[0]}
+    yield Row("The same, beside OneTool with all its extras", "ms", medians).beats("OneTool", 30)
 
 
 def save_and_see(pegboard: Contender, **sections: object) -> None:

@@ -272,3 +272,14 @@ def test_connecting_again_from_another_folder_keeps_a_projects_denials(home):
 def test_a_list_of_denials_that_cannot_be_read_refuses_the_client(home):
     done = home.attempt("run", SHELL, env={"PEGBOARD_DENY": "shell:*"})
     assert done.returncode == 1 and "PEGBOARD_DENY" in done.stderr
+
+
+def test_a_denied_web_search_or_fetch_covers_every_pack_that_does_it(home):
+    claudes_settings(home, deny=["WebSearch", "WebFetch"])
+    connect(home, CLAUDE)
+    agent = ConnectedAgent(home, CLAUDE)
+    # Without arguments none of these can send a request, even if it is let through.
+    for (
+        name
+    ) in "brave.news ground.docs web.search tavily.search_batch tavily.research tavily.extract".split():
+        assert "PEGBOARD_DENY" in agent.error(f"{name}()"), name

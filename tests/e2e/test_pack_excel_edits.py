@@ -91,10 +91,10 @@ def test_dates_become_dates_and_keep_the_cell_s_look(agent, project, is_1904):
     assert (sheet["A1"].font.b, sheet["B1"].number_format) == (True, "d.m.yy h:mm")
 
 
-def test_none_empties_a_cell_and_a_short_row_leaves_the_rest(agent, project):
+def test_an_empty_text_empties_a_cell_and_none_or_a_short_row_leaves_it(agent, project):
     path = plain(project / "a.xlsx", [[1, 2, 3], [4, 5, 6]])
     agent.text("excel.write('a.xlsx', [[None, '', 7], [8]])")
-    assert values(path) == [[None, None, 7], [8, 5, 6]]
+    assert values(path) == [[1, None, 7], [8, 5, 6]]
 
 
 def test_a_copy_may_overlap_its_source(agent, project):

@@ -75,10 +75,6 @@ db-missing:
   where: '`db.*`: reading a missing SQLite file'
   onetool: Creates it
   pegboard: An error
-excel-none:
-  where: '`excel.write`: `None`'
-  onetool: Leaves the cell's old value
-  pegboard: '**Empties the cell**'
 excel-text:
   where: '`excel.write`: text that starts with `=`'
   onetool: A formula

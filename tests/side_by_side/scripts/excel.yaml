@@ -74,9 +74,7 @@ scripts:
   why: [excel-text]
   onetool: {returns: Wrote 1 row to Stock}
   pegboard: {returns: 'Wrote 1 row to Stock. Stored 1 ISO date as text: pass dates=True for real dates'}
-- run: excel.write(filepath="office/plain.xlsx", data=[[None, "é"]])
-  why: [excel-none]
-  pegboard: {./office/plain.xlsx Sheet!A1: <removed>}
+- excel.write(filepath="office/plain.xlsx", data=[[None, "é"]])
 - excel.write(filepath="book.xlsx", data=[[1]], create_if_missing=True)
 - |-
   excel.write(filepath="book.xlsx", data=[[1, "a"]], sheet_name="Mine", create_if_missing=True)

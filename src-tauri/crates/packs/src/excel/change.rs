@@ -43,7 +43,7 @@ arguments! {
     /// Example: `excel.write(filepath='sales.xlsx', data=[['Ann', 3], ['Bo', 4]], start_cell='A2')`
     pub struct Write {
         filepath: String,
-        /// A list of rows. None or '' empties a cell
+        /// A list of rows. '' empties a cell, and None leaves it as it is
         data: Vec<Vec<Value>>,
         /// Default: the active sheet
         sheet_name: Option<String>,

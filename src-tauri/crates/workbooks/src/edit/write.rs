@@ -37,8 +37,11 @@ pub fn values(
         return Err(Error::invalid("No data provided").hint("Pass a list of rows, such as [['a', 1]]."));
     }
     let area = Area::between(start, start.moved(rows.len() as i64 - 1, width as i64 - 1)?);
-    let value_at =
-        |cell: Cell| rows[(cell.row - start.row) as usize].get((cell.column - start.column) as usize);
+    // `None` leaves a cell as it is, as a short row does.
+    let value_at = |cell: Cell| {
+        let row = &rows[(cell.row - start.row) as usize];
+        row.get((cell.column - start.column) as usize).filter(|value| !value.is_null())
+    };
     let mut headers = Vec::new();
     for (cell, table, header) in cells::headers_in(book, sheet, area) {
         if value_at(cell).is_some_and(|value| value != header) {

@@ -15,8 +15,8 @@ use crate::rules::first_match;
 /// Clients' names for their own tools, in lower case, and the rules for Pegboard's tools that do the same.
 const COUNTERPARTS: [(&str, &str); 5] = [
     ("bash powershell run_shell_command shelltool", "shell:*"),
-    ("webfetch web_fetch", "webfetch:*"),
-    ("websearch google_web_search web_search", "brave:* ground:*"),
+    ("webfetch web_fetch", "webfetch:* tavily:extract*"),
+    ("websearch google_web_search web_search", "brave:* ground:* web:search tavily:search* tavily:research"),
     ("edit write write_file replace", "file:write file:edit file:copy file:move file:delete"),
     ("read read_file readfiletool", "file:* ripgrep:*"),
 ];
