@@ -85,7 +85,7 @@ def test_a_slides_runs_keep_their_meaning(convert):
         properties.set("baseline", baseline)
         properties.append(properties.makeelement(properties.tag.replace("rPr", "sym"), typeface="Symbol"))
     title = "## 10<sup>2</sup> CO<sub>2</sub> in µm"
-    assert convert("powerpoint", "runs.pptx", saved(talk)) == ([], [title, "---"])
+    assert convert("powerpoint", "powers.pptx", saved(talk)) == ([], [title, "---"])
 
 
 def test_an_rtf_or_odt_file_says_what_reads_wrongly(convert):
@@ -100,7 +100,7 @@ def test_an_rtf_or_odt_file_says_what_reads_wrongly(convert):
             b"<style:text-properties ", b'<style:text-properties style:text-position="super" '
         ),
     )
-    assert convert("word", "powers.odt", odt)[0] == [
+    assert convert("word", "raised.odt", odt)[0] == [
         "In this odt file, superscripts and subscripts read as plain text (10² as 102). "
         "Save it as docx to avoid that."
     ]
