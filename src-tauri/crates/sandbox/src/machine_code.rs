@@ -42,6 +42,8 @@ fn unpack(folder: &Path, file: &Path) -> io::Result<()> {
     remove_other_versions(folder)?;
     let mut draft = tempfile::Builder::new().suffix(&format!(".{EXTENSION}")).tempfile_in(folder)?;
     zstd::stream::copy_decode(MACHINE_CODE, &mut draft)?;
+    // SAFETY: it comes from `include_bytes!`.
+    unsafe { pegboard_ipc::platform::give_back_pages_of(MACHINE_CODE) };
     draft.persist(file)?;
     Ok(())
 }
