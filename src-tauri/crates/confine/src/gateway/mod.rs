@@ -49,6 +49,7 @@ pub(crate) enum Arrival {
     /// As a request to the proxy.
     Proxy,
     /// As a connection to a name.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux hands over name lookups"))]
     Name,
     /// As a connection to an address. The program waits in a system call, so the user is not asked.
     Address,

@@ -22,7 +22,7 @@ arguments! {
     ///
     /// Returns: {handle, source, format, size_bytes, total_lines, status}
     ///
-    /// Example: `ctx.write(content='# Notes', source='review')`
+    /// Example: `ot_context.write(content='# Notes', source='review')`
     pub struct Write {
         /// Text, or a dict with a handle, whose text is copied
         content: Content,
@@ -47,7 +47,7 @@ arguments! {
     ///
     /// Returns: {handle, status, format, size_bytes, total_lines}
     ///
-    /// Example: `ctx.append(handle='...', content='Done')`
+    /// Example: `ot_context.append(handle='...', content='Done')`
     pub struct Append {
         handle: Handle,
         content: String,
@@ -60,7 +60,7 @@ arguments! {
     ///
     /// Returns: {deleted}
     ///
-    /// Example: `ctx.delete(handle='...')`
+    /// Example: `ot_context.delete(handle='...')`
     pub struct Delete {
         handle: Handle,
         /// Has no meaning here
@@ -72,7 +72,7 @@ arguments! {
     ///
     /// Returns: {deleted, bytes_freed}
     ///
-    /// Example: `ctx.purge(minutes=60)`
+    /// Example: `ot_context.purge(minutes=60)`
     pub struct Purge {
         /// Whatever their age; `source` and `status` still apply
         #[serde(default)]

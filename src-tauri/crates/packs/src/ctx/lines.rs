@@ -24,7 +24,7 @@ arguments! {
     /// Returns: {handle, content, total_lines, returned, offset, has_more, progress, total_size_bytes}, and
     /// next_query while there is more
     ///
-    /// Example: `ctx.read(handle='...', offset=101)`
+    /// Example: `ot_context.read(handle='...', offset=101)`
     pub struct Read {
         handle: Handle,
         /// The first line, counted from 1
@@ -52,7 +52,7 @@ arguments! {
     ///
     /// Returns: {handle, content, returned}
     ///
-    /// Example: `ctx.grep(handle='...', pattern='error|warn', context=2)`
+    /// Example: `ot_context.grep(handle='...', pattern='error|warn', context=2)`
     pub struct Grep {
         handle: Handle,
         pattern: String,
@@ -71,7 +71,7 @@ arguments! {
     ///
     /// Returns: {handle, content, start_line, end_line}, with section and title, or with select
     ///
-    /// Example: `ctx.slice(handle='...', select='#2')`
+    /// Example: `ot_context.slice(handle='...', select='#2')`
     pub struct Slice {
         handle: Handle,
         /// Lines as '10:20', a number from ctx.toc as '#2', or a part of a heading

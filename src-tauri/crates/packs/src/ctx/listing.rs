@@ -19,7 +19,7 @@ arguments! {
     /// Returns: {handle, source, format, size_bytes, total_lines, status, created_at, access_count, toc_entries,
     /// ttl_remaining}
     ///
-    /// Example: `ctx.inspect(handle='...')`
+    /// Example: `ot_context.inspect(handle='...')`
     pub struct Inspect {
         handle: Handle,
         /// Has no meaning here
@@ -31,7 +31,7 @@ arguments! {
     ///
     /// Returns: A list of {handle, source, format, size_bytes, total_lines, status, command, ttl_remaining}
     ///
-    /// Example: `ctx.list(source='review')`
+    /// Example: `ot_context.list(source='review')`
     pub struct List {
         /// A part of the label, in any case
         #[serde(default)]
@@ -48,7 +48,7 @@ arguments! {
     ///
     /// Returns: {total_handles, handles_by_status, total_bytes_stored, estimated_tokens_saved}
     ///
-    /// Example: `ctx.stats()`
+    /// Example: `ot_context.stats()`
     pub struct Stats {
         /// Has no meaning here
         #[serde(rename = "store")]

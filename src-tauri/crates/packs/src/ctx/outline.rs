@@ -14,7 +14,7 @@ arguments! {
     ///
     /// Returns: {handle, format, toc, display}
     ///
-    /// Example: `ctx.toc(handle='...')`
+    /// Example: `ot_context.toc(handle='...')`
     pub struct Toc {
         handle: Handle,
         /// Has no meaning here

@@ -14,7 +14,7 @@ arguments! {
     ///
     /// Returns: {handle, expr, result}, where result is text: JSON for a list or dict
     ///
-    /// Example: `ctx.query(handle='...', expr="items[?state=='open'].title")`
+    /// Example: `ot_context.query(handle='...', expr="items[?state=='open'].title")`
     pub struct Query {
         handle: Handle,
         expr: String,
@@ -27,7 +27,7 @@ arguments! {
     ///
     /// Returns: {handle, result}, where result is a list of {question, answer}
     ///
-    /// Example: `ctx.ask(handle='...', q='What failed?')`
+    /// Example: `ot_context.ask(handle='...', q='What failed?')`
     pub struct Ask {
         handle: Handle,
         /// A question, or a list of them
