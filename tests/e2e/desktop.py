@@ -93,6 +93,10 @@ def field(label):
     return f"//input[@id=//label[normalize-space()='{label}']/@for]"
 
 
+class Redrawn(Exception):
+    """The element was replaced after it was found, as after a switch of config."""
+
+
 class Window:
     def __init__(self, home):
         with socket.create_server(("127.0.0.1", 0)) as spare:
@@ -115,6 +119,8 @@ class Window:
             connection.request("POST", f"/session{self._session}{path}", json.dumps(body))
             response = connection.getresponse()
             value = json.load(response)["value"]
+        if response.status != 200 and value["error"] == "stale element reference":
+            raise Redrawn
         assert response.status == 200, value
         return value
 
@@ -123,7 +129,13 @@ class Window:
         return f"/element/{element}"
 
     def click(self, xpath):
-        self._send(f"{self._element(xpath)}/click")
+        def is_clicked():
+            with contextlib.suppress(Redrawn):
+                self._send(f"{self._element(xpath)}/click")
+                return True
+            return False
+
+        until(is_clicked)
 
     def type(self, xpath, text):
         self._send(f"{self._element(xpath)}/value", text=text)
@@ -146,17 +158,17 @@ class Tray:
         self._bus = home.cleanup.enter_context(open_dbus_connection(home.env["DBUS_SESSION_BUS_ADDRESS"]))
         self._menu = until(lambda: self._find_menu(pid))
 
-    def _call(self, address, *message):
-        return unwrap_msg(self._bus.send_and_get_reply(new_method_call(address, *message), timeout=PATIENCE))
+    def _call(self, address, *message, timeout=PATIENCE):
+        return unwrap_msg(self._bus.send_and_get_reply(new_method_call(address, *message), timeout=timeout))
 
     def _find_menu(self, pid):
         daemon = Proxy(message_bus, self._bus)
         for name in daemon.ListNames()[0]:
-            with contextlib.suppress(DBusErrorResponse):
+            # GLib drops a call that reaches a connection while it is being set up, so this one is sent again.
+            with contextlib.suppress(DBusErrorResponse, TimeoutError):
                 if daemon.GetConnectionUnixProcessID(name) == (pid,):
-                    (xml,) = self._call(
-                        DBusAddress(TRAY_ITEMS, name, "org.freedesktop.DBus.Introspectable"), "Introspect"
-                    )
+                    items = DBusAddress(TRAY_ITEMS, name, "org.freedesktop.DBus.Introspectable")
+                    (xml,) = self._call(items, "Introspect", timeout=3)
                     if item := re.search(r'<node name="(\w+)"', xml):
                         return DBusAddress(f"{TRAY_ITEMS}/{item[1]}/Menu", name, "com.canonical.dbusmenu")
         return None

@@ -28,7 +28,7 @@ test("the user's own packs come first, and the keys step over the headings", asy
       "probe Off",
       "Built in",
       "brave br Needs a key",
-      "file f 14",
+      "context7 c7 Needs a key",
     ]);
   const title = () => page.getByRole("heading", { level: 2 }).first().innerText();
   for (const [key, selected] of Object.entries({ End: "webfetch", Home: "mine", ArrowDown: "mine.one" })) {

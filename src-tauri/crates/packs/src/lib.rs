@@ -51,6 +51,7 @@ pub struct Pack {
     is_in_project: bool,
     pub needs: &'static [Need],
     service: Option<&'static service::Service>,
+    pub tool_names: &'static [&'static str],
     /// Made when they are first needed, so that a pack that is not used costs nothing.
     pub tools: LazyLock<Vec<Tool>>,
 }
@@ -61,7 +62,7 @@ pub enum Need {
 }
 
 impl Pack {
-    fn new(name: &'static str, description: &'static str, tools: fn() -> Vec<Tool>) -> Self {
+    fn new(name: &'static str, description: &'static str, tools: tool::Listed) -> Self {
         Self {
             name,
             short_name: None,
@@ -70,7 +71,8 @@ impl Pack {
             is_in_project: false,
             needs: &[],
             service: None,
-            tools: LazyLock::new(tools),
+            tool_names: tools.names,
+            tools: LazyLock::new(tools.make),
         }
     }
 

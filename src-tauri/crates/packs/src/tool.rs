@@ -2,6 +2,7 @@
 
 use futures::future::BoxFuture;
 use pegboard_api::Result;
+use pegboard_tools::built_in::BuiltInTool;
 pub use pegboard_tools::built_in::{number, yes};
 use pegboard_tools::{Output, arguments};
 use serde_json::{Value, json};
@@ -10,9 +11,19 @@ use crate::Context;
 
 pub type Function = for<'a> fn(&'a Context<'_>, Value) -> BoxFuture<'a, Result<Output>>;
 
+pub struct Listed {
+    pub names: &'static [&'static str],
+    pub make: fn() -> Vec<BuiltInTool<Function>>,
+}
+
 /// Lists a pack's tools as `"name" Effect Struct`.
 macro_rules! tools {
-    ($($entries:tt)*) => { || pegboard_tools::tools![$crate::Context<'_>, $crate::tool::Function: $($entries)*] };
+    ($($name:literal $effect:ident $arguments:ty),* $(,)?) => {
+        $crate::tool::Listed {
+            names: &[$($name),*],
+            make: || pegboard_tools::tools![$crate::Context<'_>, $crate::tool::Function: $($name $effect $arguments),*],
+        }
+    };
 }
 pub(crate) use tools;
 

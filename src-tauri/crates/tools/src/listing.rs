@@ -42,6 +42,11 @@ pub trait Listing {
 
     fn definitions(&self) -> ToolList;
 
+    /// A source may know these without making its definitions.
+    fn tool_names(&self) -> Vec<String> {
+        self.definitions().iter().map(|tool| tool.name.clone()).collect()
+    }
+
     fn endpoint(&self, _tool: &str) -> Option<Endpoint> {
         None
     }

@@ -68,6 +68,11 @@ impl<S: Listing + ?Sized> Registry<S> {
         packs
     }
 
+    /// Those that keep their names when the user adds another.
+    pub fn lasting_packs(&self) -> impl Iterator<Item = &Pack<S>> {
+        self.packs.iter().filter(|pack| !pack.gives_way())
+    }
+
     /// Whether a new pack of the user's can have this name.
     pub fn is_free(&self, name: &str) -> bool {
         self.packs_named(name).iter().all(|pack| pack.gives_way())

@@ -127,7 +127,13 @@ fn forget_the_expired(engine: &Engine) -> Result<()> {
 async fn embed_tools(engine: Arc<Engine>) {
     let mut events = engine.events().subscribe();
     loop {
-        on_own_thread(&engine, |engine| engine.search().embed_pending(&engine.snapshot().corpus())).await;
+        let embed = |engine: &Engine| {
+            // Making the corpus makes the definitions of every pack.
+            if engine.search().knows_meaning() {
+                engine.search().embed_pending(&engine.snapshot().corpus());
+            }
+        };
+        on_own_thread(&engine, embed).await;
         tokio::select! {
             () = engine.search().model().has_work() => {}
             event = next_of(&mut events, &[EngineEvent::ConfigChanged, EngineEvent::ServersChanged]) => {

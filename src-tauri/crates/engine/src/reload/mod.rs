@@ -359,9 +359,7 @@ fn own_names(config: &Config, registry: &crate::run::Registry) -> BTreeSet<Strin
     for pack in &registry.packs {
         names.extend(pack.names().map(String::from));
         if !pack.source.traits().is_attached {
-            names.extend(
-                pack.source.definitions().iter().map(|tool| format!("{}.{}", pack.call_as, tool.name)),
-            );
+            names.extend(pack.source.tool_names().iter().map(|name| format!("{}.{name}", pack.call_as)));
         }
     }
     names

@@ -59,8 +59,7 @@ impl Snapshot {
         static NEXT_GENERATION: AtomicU64 = AtomicU64::new(0);
         let config = &loaded.config;
         let packs = registry.packs.iter().flat_map(|pack| pack.names());
-        let lasting_packs =
-            registry.packs.iter().filter(|pack| !pack.gives_way()).flat_map(|pack| pack.names());
+        let lasting_packs = registry.lasting_packs().flat_map(|pack| pack.names());
         let aliases = config.alias.keys().map(String::as_str);
         let script_setup = Arc::new(Setup::new(config.security.rules.clone(), packs, lasting_packs, aliases));
         Self {

@@ -59,7 +59,8 @@ fn plan(engine: &Engine, pack: &Pack, name: &str, called: &str) -> Result<Option
     if name.is_empty() || (name == pack.name && called == old_called) {
         return Ok(None);
     }
-    let others = Vec::from_iter(snapshot.registry.packs.iter().filter(|other| other.call_as != pack.call_as));
+    let others =
+        Vec::from_iter(snapshot.registry.lasting_packs().filter(|other| other.call_as != pack.call_as));
     let mut new_call_as = if called == old_called { pack.call_as.clone() } else { python_name(called) };
     if let Some(other) =
         others.iter().find(|other| other.call_as == new_call_as || (other.name == name && name != pack.name))

@@ -181,7 +181,7 @@ fn check_name(engine: &Engine, name: &str) -> Result<()> {
     // Calls that are meant for the one would reach the other.
     let call_as = python_name(name);
     let snapshot = engine.snapshot();
-    let is_taken = snapshot.registry.packs.iter().any(|pack| pack.call_as == call_as || pack.name == name);
+    let is_taken = snapshot.registry.lasting_packs().any(|pack| pack.call_as == call_as || pack.name == name);
     if is_taken || is_reserved(&call_as) {
         return Err(Error::new(
             ErrorCode::Conflict,

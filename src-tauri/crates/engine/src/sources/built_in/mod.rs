@@ -69,6 +69,10 @@ impl Listing for BuiltIn {
     fn definitions(&self) -> ToolList {
         self.definitions.get_or_init(|| self.pack.definitions()).clone()
     }
+
+    fn tool_names(&self) -> Vec<String> {
+        self.pack.tool_names.iter().map(|name| name.to_string()).collect()
+    }
 }
 
 impl ToolSource for BuiltIn {
