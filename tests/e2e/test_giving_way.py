@@ -6,9 +6,7 @@ import pytest
 import yaml
 
 from agent import Agent
-from chat_support import Window
 from helpers import calls, tool
-from installing import can_install, open_shop
 
 OWN_PACK = '''
 pack = "convert"
@@ -144,15 +142,3 @@ def test_settings_under_a_short_name_get_a_warning(home):
     home.settle()
     messages = [each["message"] for each in home.status()["diagnostics"]]
     assert messages == ["`tools.xls` has no effect on the built-in pack; write `tools.excel`"]
-
-
-@can_install
-def test_a_server_can_be_installed_or_renamed_under_such_a_name(home):
-    shop = open_shop(home)
-    shop.npm()
-    shop.install(shop.with_package("npm", "notes"), "excel")
-    window = Window(home)
-    before = window("read_server", name="excel")
-    window("edit_server", before=before, after=before | {"name": "tavily"})
-    assert list(home.servers()) == ["tavily"]
-    assert home.cli("run", "excel.cell_shift(cell='A1', rows=1)").strip() == "A2"

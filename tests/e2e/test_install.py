@@ -296,3 +296,14 @@ def test_an_agent_cannot_install(shop):
     agent = Agent(shop.home)
     names = [each["name"] for each in agent.value("ot.tools(info='full')") if each["source"] == "local"]
     assert [name for name in names if "install" in name] == ["ot_forge.install_skills"]
+
+
+def test_a_server_can_be_installed_or_renamed_to_the_name_of_a_pack_that_gives_way(home):
+    shop = open_shop(home)
+    shop.npm()
+    shop.install(shop.with_package("npm", "notes"), "excel")
+    window = Window(home)
+    before = window("read_server", name="excel")
+    window("edit_server", before=before, after=before | {"name": "tavily"})
+    assert list(home.servers()) == ["tavily"]
+    assert home.cli("run", "excel.cell_shift(cell='A1', rows=1)").strip() == "A2"
