@@ -34,7 +34,8 @@ fn fill(engine: &Engine, client: &Client, template: &str) -> String {
     for name in packs.map(|pack| clip(&pack.call_as, 100)) {
         match names.len() {
             0 => names += &name,
-            1..PACK_LIST_BYTES => names.extend([", ", &name]),
+            // No name holds a space, and each comma would cost a token.
+            1..PACK_LIST_BYTES => names.extend([" ", &name]),
             _ => left_out += 1,
         }
     }
