@@ -18,6 +18,7 @@ ALLOWED = {
     *("0BSD", "Apache-2.0", "BSD-2-Clause", "BSD-2-Clause-Views", "BSD-3-Clause", "BSL-1.0", "blessing"),
     *("CC0-1.0", "ISC", "MIT", "MIT-0", "OFL-1.1", "PSF-2.0", "Unicode-3.0", "Unicode-DFS-2016", "Zlib"),
     "Apache-2.0 WITH LLVM-exception",
+    "CDLA-Permissive-2.0",
 }
 # Copyleft is allowed part by part, and docs/third-party.md lists each.
 COPYLEFT = {

@@ -3,7 +3,7 @@ import { statusQuery } from "../../api/queries";
 import { ActionButton } from "../../components/ActionButton";
 import { Section } from "../../components/Section";
 
-const HOSTS = { app: "Inside the app", headless: "On its own, without a window" };
+const HOSTS = { app: "Started by the app", headless: "On its own, without a window" };
 
 export function EngineFacts() {
   const { data: status } = useQuery(statusQuery);
