@@ -11,6 +11,8 @@ use std::{env, fs};
 use wasmtime::component::{Component, Linker};
 use wasmtime::{Engine, Result, bail};
 
+/// `scripts/cross-check` sets it.
+const CHECK_ONLY: &str = "PEGBOARD_CHECK_ONLY";
 const COMPRESSION_LEVEL: i32 = 12;
 const WIT: &str = include_str!("../wit/world.wit");
 
@@ -18,7 +20,10 @@ fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=guest");
     println!("cargo::rerun-if-changed=wit");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let target = env::var("TARGET")?;
+    let host = env::var("HOST")?;
+    // The compiler here knows only the builder's kind of processor. A check for another kind runs nothing.
+    println!("cargo::rerun-if-env-changed={CHECK_ONLY}");
+    let target = if env::var_os(CHECK_ONLY).is_some() { host.clone() } else { env::var("TARGET")? };
 
     let wasm = snapshot::make(&out)?;
 
@@ -26,7 +31,6 @@ fn main() -> Result<()> {
     fs::write(out.join("machine-code.zst"), zstd::bulk::compress(&machine_code, COMPRESSION_LEVEL)?)?;
     fs::write(out.join("machine-code.blake3"), blake3::hash(&machine_code).to_hex().as_str())?;
 
-    let host = env::var("HOST")?;
     let engine = engine_for(&host)?;
     let component = if host == target {
         // SAFETY: the bytes are what wasmtime has just compiled.
