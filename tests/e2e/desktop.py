@@ -25,7 +25,9 @@ needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="drives WebKitG
 
 def start_desktop(home):
     """Points `home.env` at a new display and bus."""
-    display = home.spawn("Xvfb", "-displayfd", 1, "-screen", 0, "1280x800x24", "-nolisten", "tcp", **QUIET)
+    display = home.spawn(
+        "Xvfb", "-noreset", "-displayfd", 1, "-screen", 0, "1280x800x24", "-nolisten", "tcp", **QUIET
+    )
     home.env |= {"DISPLAY": f":{int(display.stdout.readline())}", "NO_AT_BRIDGE": "1"}
     start_bus(home)
 

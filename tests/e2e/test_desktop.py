@@ -157,7 +157,8 @@ def test_calls_are_answered_from_the_trays_submenu(home):
         return offered, inner_text(reply.result())
 
     offered, reply = answer("x" * 200, "Deny")
-    assert offered[1:] == [f"In {home.folder}", "Review in Pegboard", "Deny"]
+    # A menu doubles an underscore, since one alone marks a shortcut.
+    assert offered[1:] == [f"In {home.folder}".replace("_", "__"), "Review in Pegboard", "Deny"]
     assert "the user denied it" in reply
     offered, reply = answer("x", "Allow once")
     assert offered[0] == '{ "message": "x" }'
