@@ -1,13 +1,12 @@
 """A large result, a large catalogue and a long history."""
 
-import threading
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from contenders import MIB, Contender, pss_mib
 from support.home import Home
-from table import Row, interleave, median_ms, milliseconds
+from table import Row, interleave, median_ms, milliseconds, peak_during
 from workloads import catalogue, fill_history, log_arguments, log_server
 
 SCRIPTED = ("OneTool", "Pegboard")
@@ -17,21 +16,13 @@ HELP = 'ot.help(query="export invoice")'
 
 def peak_mib(contender: Contender, work: Callable[[], object]) -> float:
     """The most that its processes held together, above their level at the start, sampled every 2 ms."""
-    processes, done, samples = contender.own_processes(), threading.Event(), []
+    processes = contender.own_processes()
 
-    def sample() -> None:
-        while not done.wait(0.002):
-            samples.append(sum(each.memory_info().rss for each in processes if each.is_running()))
+    def held_mib() -> float:
+        return float(sum(each.memory_info().rss for each in processes if each.is_running())) / MIB
 
-    before = sum(each.memory_info().rss for each in processes)
-    sampler = threading.Thread(target=sample)
-    sampler.start()
-    try:
-        work()
-    finally:
-        done.set()
-        sampler.join()
-    return float(max(samples) - before) / MIB
+    before = held_mib()
+    return peak_during(work, held_mib) - before
 
 
 def page(contender: Contender, handle: str, megabytes: int) -> None:

@@ -5,7 +5,6 @@ import random
 import re
 import shutil
 import sqlite3
-import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -18,7 +17,7 @@ from reportlab.pdfgen.canvas import Canvas
 from contenders import MIB, Contender
 from support.home import Home
 from support.paths import FULL_ONETOOL
-from table import Row, interleave
+from table import Row, interleave, peak_during
 from workloads import NOUNS, VERBS
 
 PAGES, LINES_A_PAGE, ROWS = 300, 40, 100_000
@@ -134,21 +133,8 @@ def tree_mib(roots: set[psutil.Process]) -> float:
 
 def peak_of_tree_mib(contender: Contender, work: Callable[[], object]) -> float:
     """The most that its processes and their workers held together, sampled every 2 ms."""
-    roots, done = contender.own_processes(), threading.Event()
-    samples = [tree_mib(roots)]
-
-    def sample() -> None:
-        while not done.wait(0.002):
-            samples.append(tree_mib(roots))
-
-    sampler = threading.Thread(target=sample)
-    sampler.start()
-    try:
-        work()
-    finally:
-        done.set()
-        sampler.join()
-    return max(samples)
+    roots = contender.own_processes()
+    return peak_during(work, lambda: tree_mib(roots))
 
 
 def compare(work: Work) -> Iterator[Row]:

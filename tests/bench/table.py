@@ -1,6 +1,7 @@
 """What the benchmarks share: timing in turns, and a table that says which targets are met."""
 
 import statistics
+import threading
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -76,3 +77,22 @@ def interleave(rounds: int, works: Mapping[str, Callable[[], object]], burst: in
         for name, work in works.items():
             times[name] += [milliseconds(work) for _ in range(burst)]
     return {name: statistics.median(each[len(each) // 10 :]) for name, each in times.items()}
+
+
+def peak_during(work: Callable[[], object], measure: Callable[[], float]) -> float:
+    """The most that `measure` gives, at the start of `work` and then every 2 ms."""
+    done = threading.Event()
+    samples = [measure()]
+
+    def sample() -> None:
+        while not done.wait(0.002):
+            samples.append(measure())
+
+    sampler = threading.Thread(target=sample)
+    sampler.start()
+    try:
+        work()
+    finally:
+        done.set()
+        sampler.join()
+    return max(samples)
