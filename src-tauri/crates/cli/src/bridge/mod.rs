@@ -20,6 +20,9 @@ const INVALID_REQUEST: i32 = -32600;
 const INTERNAL_ERROR: i32 = -32603;
 /// After the client's last line, how long a reply may take before its run is cancelled.
 const LAST_REPLIES_PATIENCE: Duration = Duration::from_secs(1);
+/// These change nothing, so a new engine can be asked when the old one stops without answering.
+const REPEATABLE: [&str; 5] =
+    ["prompts/list", "resources/list", "resources/templates/list", "server/discover", "tools/list"];
 
 /// As much of a JSON-RPC message as routing needs.
 #[derive(Deserialize)]
@@ -29,6 +32,19 @@ struct Envelope {
     result: Option<IgnoredAny>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Attempt {
+    First,
+    Second,
+}
+
+/// A request that awaits its reply.
+struct Request {
+    method: String,
+    /// Its line, if it may be sent once more.
+    spare: Option<Vec<u8>>,
+}
+
 struct Bridge<'a> {
     paths: &'a Paths,
     engine: Option<Connection>,
@@ -36,14 +52,23 @@ struct Bridge<'a> {
     partial: Vec<u8>,
     /// The client's `initialize`, to repeat to each new engine.
     greeting: Option<Vec<u8>>,
-    /// The method of each request that awaits its reply, by id.
-    in_flight: HashMap<Value, String>,
+    /// By id.
+    in_flight: HashMap<Value, Request>,
+    /// Requests that an engine left unanswered, for the next.
+    to_repeat: Vec<Vec<u8>>,
 }
 
 pub async fn serve(paths: &Paths) -> Result<()> {
     let engine = Some(reach(paths, Role::Agent).await?);
     let mut input = Input::open();
-    let mut bridge = Bridge { paths, engine, partial: Vec::new(), greeting: None, in_flight: HashMap::new() };
+    let mut bridge = Bridge {
+        paths,
+        engine,
+        partial: Vec::new(),
+        greeting: None,
+        in_flight: HashMap::new(),
+        to_repeat: Vec::new(),
+    };
     // Only a write to the client can fail here, and then there is nobody left to tell.
     bridge.relay(&mut input).await.ok();
     Ok(())
@@ -52,6 +77,7 @@ pub async fn serve(paths: &Paths) -> Result<()> {
 impl Bridge<'_> {
     async fn relay(&mut self, input: &mut Input) -> std::io::Result<()> {
         loop {
+            self.repeat_unanswered().await?;
             tokio::select! {
                 biased;
                 line = self.next_from_engine() => self.deliver(line)?,
@@ -69,6 +95,14 @@ impl Bridge<'_> {
             && let Ok(line) = tokio::time::timeout(LAST_REPLIES_PATIENCE, self.next_from_engine()).await
         {
             self.deliver(line)?;
+            self.repeat_unanswered().await?;
+        }
+        Ok(())
+    }
+
+    async fn repeat_unanswered(&mut self) -> std::io::Result<()> {
+        while let Some(line) = self.to_repeat.pop() {
+            self.forward_one(line, Attempt::Second).await?;
         }
         Ok(())
     }
@@ -84,7 +118,8 @@ impl Bridge<'_> {
         let Some(line) = line else { return self.lose_engine() };
         if let Ok(Envelope { id: Some(id), method: None, result }) = serde_json::from_slice(&line) {
             let refused_greeting =
-                self.in_flight.remove(&id).is_some_and(|method| method == "initialize") && result.is_none();
+                self.in_flight.remove(&id).is_some_and(|request| request.method == "initialize")
+                    && result.is_none();
             self.greeting.take_if(|_| refused_greeting);
         }
         stdio::write(&line)
@@ -94,8 +129,11 @@ impl Bridge<'_> {
     fn lose_engine(&mut self) -> std::io::Result<()> {
         (self.engine, self.partial) = (None, Vec::new());
         let cause = "Pegboard's engine stopped during the call, so the outcome is unknown. Check what it did before you repeat a write. The next call starts a new engine.";
-        for (id, method) in std::mem::take(&mut self.in_flight) {
-            self.fail(id, &method, cause)?;
+        for (id, request) in std::mem::take(&mut self.in_flight) {
+            match request.spare {
+                Some(line) => self.to_repeat.push(line),
+                None => self.fail(id, &request.method, cause)?,
+            }
         }
         Ok(())
     }
@@ -110,14 +148,16 @@ impl Bridge<'_> {
         let is_usable = |batch: &Vec<Value>| {
             (1..=pegboard_ipc::MAX_BATCH).contains(&batch.len()) && batch.iter().all(Value::is_object)
         };
-        let Some(batch) = batch.filter(is_usable) else { return self.forward_one(line).await };
+        let Some(batch) = batch.filter(is_usable) else {
+            return self.forward_one(line, Attempt::First).await;
+        };
         for message in batch {
-            self.forward_one(pegboard_ipc::to_line(&message)?).await?;
+            self.forward_one(pegboard_ipc::to_line(&message)?, Attempt::First).await?;
         }
         Ok(())
     }
 
-    async fn forward_one(&mut self, line: Vec<u8>) -> std::io::Result<()> {
+    async fn forward_one(&mut self, line: Vec<u8>, attempt: Attempt) -> std::io::Result<()> {
         let (id, method) = match serde_json::from_slice(&line) {
             Ok(Envelope { id, method, .. }) if line.trim_ascii_start().starts_with(b"{") => (id, method),
             _ if line.trim_ascii().is_empty() => return Ok(()),
@@ -154,9 +194,10 @@ impl Bridge<'_> {
             }
         }
         if method == "initialize" {
-            self.greeting = Some(line);
+            self.greeting = Some(line.clone());
         }
-        self.in_flight.insert(id, method.clone());
+        let may_repeat = attempt == Attempt::First && REPEATABLE.contains(&method.as_str());
+        self.in_flight.insert(id, Request { method: method.clone(), spare: may_repeat.then_some(line) });
         Ok(())
     }
 
