@@ -2,8 +2,9 @@
 
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple, TypeVar
 
 from contenders import ECHO, Contender, command_of
 from support.home import Home
@@ -11,6 +12,8 @@ from support.paths import FULL_ONETOOL
 from table import COLUMNS, Row, interleave, milliseconds
 
 BATCH = 100
+
+T = TypeVar("T")
 
 
 def calls() -> Iterator[Row]:
@@ -45,25 +48,50 @@ def calls() -> Iterator[Row]:
         yield Row(f"`{squares}`", "ms", interleave(10, sums))
 
 
-def time_start(name: str, with_extras: bool = False) -> tuple[float, float]:
+class Start(NamedTuple):
+    """Milliseconds from the spawn."""
+
+    initialized: float
+    first_result: float
+
+
+def time_start(home: Home, name: str, with_extras: bool = False) -> Start:
+    """Leaves nothing running."""
+    command = [FULL_ONETOOL, *command_of(home, name, ECHO)[1:]] if with_extras else []
+    contender = Contender(home, name, command=command)
+    initialized = time.perf_counter() - contender.spawned_at
+    contender.first_echo()
+    first_result = time.perf_counter() - contender.spawned_at
+    home.cleanup.close()
+    if name == "Pegboard":
+        home.cli("stop")
+    return Start(initialized * 1000, first_result * 1000)
+
+
+def time_two_starts(name: str, with_extras: bool = False) -> tuple[Start, Start]:
+    """The first after an install, and one of every day."""
     with Home() as home:
-        command = [FULL_ONETOOL, *command_of(home, name, ECHO)[1:]] if with_extras else []
-        contender = Contender(home, name, command=command)
-        initialized = time.perf_counter() - contender.spawned_at
-        contender.first_echo()
-        return initialized * 1000, (time.perf_counter() - contender.spawned_at) * 1000
+        return time_start(home, name, with_extras), time_start(home, name, with_extras)
+
+
+def medians(rounds: Sequence[Mapping[str, T]], figure: Callable[[T], float]) -> dict[str, float]:
+    return {name: statistics.median(figure(each[name]) for each in rounds) for name in rounds[0]}
 
 
 def starts() -> Iterator[Row]:
-    rounds = [{name: time_start(name) for name in COLUMNS} for _ in range(9)]
-    for index, (work, times) in enumerate([("`initialize` answered", 30), ("the first result", 10)]):
-        medians = {name: statistics.median(each[name][index] for each in rounds) for name in COLUMNS}
-        yield Row(f"Spawn to {work}, no engine running", "ms", medians).beats("OneTool", times)
-    pairs = [
-        {name: time_start(name, name == "OneTool")[1] for name in ("OneTool", "Pegboard")} for _ in range(5)
+    rounds = [{name: time_two_starts(name) for name in COLUMNS} for _ in range(5)]
+    initialized = medians(rounds, lambda pair: pair[1].initialized)
+    yield Row("Spawn to `initialize` answered, no engine running", "ms", initialized).beats("OneTool", 30)
+    first_result = medians(rounds, lambda pair: pair[1].first_result)
+    yield Row("Spawn to the first result, no engine running", "ms", first_result).beats("OneTool", 10)
+
+    rounds = [
+        {name: time_two_starts(name, name == "OneTool") for name in ("OneTool", "Pegboard")} for _ in range(5)
     ]
-    medians = {name: statistics.median(pair[name] for pair in pairs) for name in pairs[0]}
-    yield Row("The same, beside OneTool with all its extras", "ms", medians).beats("OneTool", 30)
+    everyday = medians(rounds, lambda pair: pair[1].first_result)
+    yield Row("The same, beside OneTool with all its extras", "ms", everyday).beats("OneTool", 30)
+    first_ever = medians(rounds, lambda pair: pair[0].first_result)
+    yield Row("The same, at the first start after an install", "ms", first_ever).beats("OneTool", 30)
 
 
 def save_and_see(pegboard: Contender, **sections: object) -> None:

@@ -22,6 +22,13 @@ COMMON_MODULES = """
 # `site` adds these for a terminal. Without them, `help` can be the name of a tool.
 TERMINAL_BUILTINS = ["copyright", "credits", "exit", "help", "license", "quit"]
 
+SMALLEST_BLOCK_BYTES = 16
+WIDEST_FILLED_GAP_BYTES = 16 << 10
+# About 20,000 are needed.
+MAX_FILLERS = 50_000
+
+_fillers: list[object] = [None] * MAX_FILLERS
+
 
 def prepare() -> None:
     sys.dont_write_bytecode = True
@@ -62,6 +69,21 @@ def seal() -> None:
     gc.collect()
     # A collection writes to each object that it visits, which would copy the pages that instances share.
     gc.freeze()
+    _fill_gaps()
+
+
+def _fill_gaps() -> None:
+    """A script's objects would go into the heap's scattered gaps, and each would copy a shared page."""
+    in_a_row = 0
+    last = 0
+    # The allocator uses the smallest gaps first, so a long row of neighbours means that only wide ones are left.
+    for index in range(len(_fillers)):
+        _fillers[index] = object()
+        address = id(_fillers[index])
+        in_a_row = in_a_row + 1 if address - last == SMALLEST_BLOCK_BYTES else 0
+        last = address
+        if in_a_row * SMALLEST_BLOCK_BYTES > WIDEST_FILLED_GAP_BYTES:
+            break
 
 
 def _export_builtin_names() -> None:

@@ -6,7 +6,7 @@ from datetime import date, time
 from typing import Any
 
 from _pegboard import host, kept, results
-from _pegboard.encoding import compact_json
+from _pegboard.encoding import compact_json, plain_json
 from _pegboard.values import NotSendable, ToolError, as_argument
 
 MAX_ARGUMENT_BYTES = 256 << 20
@@ -46,6 +46,22 @@ def encode_arguments(name: str, args: tuple[object, ...], kwargs: dict[str, obje
         parts = (args, {key: kept.describe(value) for key, value in kwargs.items()}, {"pickles": pickles})
     elif results.Result.is_in_use and (texts := results.texts_in(parts)):
         parts = (args, kwargs, {"texts": texts})
+    text = _encode_if_plain(parts) or _convert_and_encode(parts)
+    encoded = text.encode(errors="backslashreplace")
+    if len(encoded) > MAX_ARGUMENT_BYTES:
+        raise ValueError("The arguments are over the limit of 256 MB")
+    return encoded
+
+
+def _encode_if_plain(parts: tuple[object, ...]) -> str | None:
+    """Most arguments are JSON as they are, and need nothing set up to convert them."""
+    try:
+        return plain_json(parts)
+    except (TypeError, ValueError):
+        return None
+
+
+def _convert_and_encode(parts: tuple[object, ...]) -> str:
     dates: list[str] = []
 
     def noting_dates(value: object) -> object:
@@ -56,10 +72,7 @@ def encode_arguments(name: str, args: tuple[object, ...], kwargs: dict[str, obje
     text = compact_json(parts, noting_dates, strict=True)
     if dates:
         text = _with_attachment(text, "dates", sorted(set(dates)), has_others=len(parts) > 2)
-    encoded = text.encode(errors="backslashreplace")
-    if len(encoded) > MAX_ARGUMENT_BYTES:
-        raise ValueError("The arguments are over the limit of 256 MB")
-    return encoded
+    return text
 
 
 def decode_reply(text: str, notes: bytes) -> object:
@@ -139,7 +152,9 @@ class Pack:
     def __getattr__(self, tool: str) -> object:
         if tool.startswith("__") and tool.endswith("__"):
             raise AttributeError(tool)
-        return Tool(f"{self.__name__}.{tool}")
+        # The next call in a loop then finds it as an attribute.
+        found = vars(self)[tool] = Tool(f"{self.__name__}.{tool}")
+        return found
 
     def __dir__(self) -> list[str]:
         info = Tool("ot.pack_info")(name=self.__name__, info="min")
