@@ -119,9 +119,11 @@ fn owner_of(Stream::NamedPipe(pipe): &Stream) -> io::Result<String> {
     }
 }
 
+/// Not the time of its creation, which Windows hands on to a new file of the same name.
 pub fn file_id(path: &Path) -> Option<(u64, u64)> {
-    use std::os::windows::fs::MetadataExt;
-    path.metadata().ok().map(|found| (0, found.creation_time()))
+    let handle = winapi_util::Handle::from_path_any(path).ok()?;
+    let found = winapi_util::file::information(&handle).ok()?;
+    Some((found.volume_serial_number(), found.file_index()))
 }
 
 /// Windows has no such limit on handles.
