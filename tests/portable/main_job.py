@@ -30,13 +30,13 @@ class Installation:
         }
         (home / "pegboard.yaml").write_text(json.dumps(config), encoding="utf-8")
 
-    def command(self, *arguments: str) -> str:
+    def command(self, *arguments: str, typed: str = "") -> str:
         """The output is captured, which hangs if an engine that it starts keeps the pipe."""
         done = subprocess.run(
             [str(self.program), *arguments],
             env=self.env,
             cwd=self.project,
-            stdin=subprocess.DEVNULL,
+            input=typed,
             capture_output=True,
             encoding="utf-8",
             timeout=TIMEOUT,
@@ -92,7 +92,8 @@ def do_main_job(pegboard: Installation) -> None:
 
 
 def main(program: Path) -> None:
-    with tempfile.TemporaryDirectory() as folder:
+    # A stopped engine may still have its log open, and Windows then keeps the folder.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         pegboard = Installation(program, Path(folder))
         try:
             do_main_job(pegboard)
