@@ -241,6 +241,30 @@ def check_written_files(pegboard: Installation) -> None:
     expect_equal("The same engine throughout", (engine_id(pegboard), pipe_name(pegboard)), engine)
 
 
+def short_name(file: Path) -> str:
+    buffer = ctypes.create_unicode_buffer(1024)
+    ctypes.WinDLL("kernel32").GetShortPathNameW(str(file), buffer, len(buffer))
+    return Path(buffer.value).name
+
+
+def check_spellings(pegboard: Installation) -> None:
+    pegboard.env["PEGBOARD_DENY_PATHS"] = '["**/hidden from agents.txt", "**/new.txt"]'
+    hidden = pegboard.project / "hidden from agents.txt"
+    hidden.write_text("TODO", encoding="utf-8")
+    expect("The file has a short name", short_name(hidden), "~")
+    moved = pegboard.command("run", f"file.move({short_name(hidden)!r}, 'open.txt')")
+    expect("A denied file under its short name", moved, "matches PEGBOARD_DENY_PATHS")
+    written = pegboard.command("run", "file.write('new.txt.', 'x')")
+    expect("A denied name with a dot after it", written, "cannot end in a dot")
+    expect_equal("Neither changed the project", os.listdir(pegboard.project), [hidden.name])
+
+    pegboard.command("run", r"file.write(r'src\a.py', 'TODO', create_dirs=True)")
+    counts = pegboard.command("run", r"ripgrep.count('TODO', glob=r'src\*.py')")
+    expect_equal("A glob with a backslash", counts, '{"src/a.py":1}')
+    verbatim = rf"\\?\{pegboard.project}\src\a.py"
+    expect("A verbatim path", pegboard.command("run", f"file.read({verbatim!r})"), "TODO")
+
+
 CHECKS: list[Callable[[Installation], None]] = [
     check_closed_job,
     check_pipe_names,
@@ -250,6 +274,7 @@ CHECKS: list[Callable[[Installation], None]] = [
     check_users_path,
     check_clients_files,
     check_written_files,
+    check_spellings,
 ]
 
 

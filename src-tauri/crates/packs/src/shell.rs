@@ -5,13 +5,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pegboard_api::text::clip_start;
-use pegboard_api::{Error, ErrorCode, Result};
+use pegboard_api::{Error, ErrorCode, Os, Result};
 use pegboard_config::variables::expand_home;
 use serde_json::{Value, json};
 
 use crate::tool::tools;
 use crate::{Context, Host, Pack, arguments};
 use pegboard_system::job::{Job, Report};
+use pegboard_system::process;
 use pegboard_system::program::{self, Finished};
 
 pub fn pack() -> Pack {
@@ -95,6 +96,19 @@ pub(crate) async fn folder(host: &dyn Host, cwd: Option<&str>) -> Result<PathBuf
     Ok(folder)
 }
 
+/// `cmd` would run the first line alone, and report success.
+fn whole_line(os: Os, command: &str) -> Result<&str> {
+    if os != Os::Windows {
+        return Ok(command);
+    }
+    let line = command.trim();
+    if line.contains(['\n', '\r']) {
+        return Err(Error::invalid("On Windows a command is one line")
+            .hint("Join the lines with &&, or write them to a .cmd file and run that."));
+    }
+    Ok(line)
+}
+
 impl JobId {
     fn find(&self, context: &Context<'_>) -> Result<Arc<Job>> {
         let (Self::Id(id) | Self::Started { job: id }) = self;
@@ -110,7 +124,7 @@ fn describe(job: &Job) -> Value {
 impl Start {
     async fn call(self, context: &Context<'_>) -> Result<Value> {
         let folder = folder(context.host, self.cwd.as_deref()).await?;
-        let mut command = pegboard_system::process::shell(&self.command);
+        let mut command = process::shell(whole_line(Os::CURRENT, &self.command)?);
         command.current_dir(folder).env_clear().envs(context.host.environment());
         Ok(json!({"job": context.host.start_job(command, &self.command)?}))
     }
@@ -137,8 +151,8 @@ impl Stop {
 impl Run {
     async fn call(self, context: &Context<'_>) -> Result<Value> {
         let folder = folder(context.host, self.cwd.as_deref()).await?;
-        let (command, limit) =
-            (pegboard_system::process::shell(&self.command), context.timeout(self.timeout, 60.0));
+        let command = process::shell(whole_line(Os::CURRENT, &self.command)?);
+        let limit = context.timeout(self.timeout, 60.0);
         match program::run(command, &folder, &context.host.environment(), b"", limit).await? {
             Finished { stdout, stderr, exit_code: Some(code) } => {
                 Ok(json!({"stdout": stdout, "stderr": stderr, "exit_code": code}))
@@ -156,4 +170,11 @@ impl Run {
             }
         }
     }
+}
+
+#[test]
+fn windows_refuses_a_command_of_several_lines() {
+    assert!(whole_line(Os::Windows, "a\nb").is_err());
+    assert_eq!(whole_line(Os::Windows, "\na\r\n").unwrap(), "a");
+    assert_eq!(whole_line(Os::Linux, "a\nb").unwrap(), "a\nb");
 }

@@ -11,6 +11,7 @@ use crate::Tool;
 const CLIENT: &str = "@client";
 /// Arguments that a shell may read.
 const COMMAND_ARGUMENTS: [&str; 2] = ["command", "cmd"];
+const PROGRAM_ENDINGS: [&str; 4] = [".bat", ".cmd", ".com", ".exe"];
 const MAX_OFFERED_RULE_BYTES: usize = 300;
 
 /// What conditions are tested against.
@@ -197,9 +198,24 @@ fn may_match(argument: &str, glob: &str, text: &str) -> bool {
     if can_stretch(argument, text) || loosely_matches(glob, text) {
         return true;
     }
-    if !is_command(argument) {
+    (is_command(argument) && may_run(glob, text)) || may_match_as_spelt_on(Os::CURRENT, argument, glob, text)
+}
+
+/// Windows takes either slash, and runs `git.exe` for `git`.
+fn may_match_as_spelt_on(os: Os, argument: &str, glob: &str, text: &str) -> bool {
+    if os != Os::Windows {
         return false;
     }
+    let [glob, text] = [glob, text].map(|text| text.to_lowercase().replace('\\', "/"));
+    if !is_command(argument) {
+        return loosely_matches(&glob, &text);
+    }
+    let without_endings =
+        |text| PROGRAM_ENDINGS.iter().fold(text, |text: String, ending| text.replace(ending, ""));
+    may_run(&without_endings(glob), &without_endings(text))
+}
+
+fn may_run(glob: &str, text: &str) -> bool {
     // `sudo "rm"  x` and `/bin/rm x` both run `rm x`.
     let plain = |text: &str| Vec::from_iter(text.replace(['"', '\'', '\\'], "").split_whitespace()).join(" ");
     let program = |word: &str| word.rsplit('/').next().unwrap_or_default().to_owned();
@@ -272,6 +288,21 @@ mod tests {
                 expected,
                 "{conditions} {arguments}"
             );
+        }
+    }
+
+    #[test]
+    fn a_rule_that_asks_sees_through_the_spellings_of_windows() {
+        for (argument, glob, text, on_windows) in [
+            ("command", "git push*", "git.EXE push origin", true),
+            ("command", "git push*", r#""C:\Program Files\Git\git.exe" push"#, true),
+            ("command", "npm.cmd publish*", "npm publish", true),
+            ("command", "git push*", "git.exe status", false),
+            ("path", "C:/keys/*", r"c:\keys\a", true),
+            ("path", "C:/keys/*", r"c:\other\a", false),
+        ] {
+            let verdicts = [Os::Windows, Os::Linux].map(|os| may_match_as_spelt_on(os, argument, glob, text));
+            assert_eq!(verdicts, [on_windows, false], "{glob} {text}");
         }
     }
 

@@ -62,7 +62,8 @@ pub fn destination(
         target = files.guard.find(&target.real.join(name).to_string_lossy())?;
     }
     if target.real.starts_with(&source.real) {
-        return Err(Error::invalid(format!("{} cannot go onto or into itself", source.shown)));
+        return Err(Error::invalid(format!("{} cannot go onto or into itself", source.shown))
+            .hint("To change only the case of its name, move it to another name first."));
     }
     if target.metadata().is_ok_and(|found| !overwrite || found.is_dir()) {
         return Err(Error::new(ErrorCode::Conflict, format!("{} already exists", target.shown))

@@ -7,9 +7,10 @@ use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder};
 use ignore::overrides::OverrideBuilder;
 use ignore::types::TypesBuilder;
-use pegboard_api::{Error, Result};
+use pegboard_api::{Error, Os, Result};
 use serde_json::{Map, Value};
 
+use crate::roots::spelling::with_slashes;
 use crate::roots::{Files, Place};
 
 const MAX_OUTPUT_BYTES: usize = 64 << 20;
@@ -67,7 +68,9 @@ impl Scope {
         let invalid = |error: ignore::Error| Error::invalid(error.to_string());
         let (mut types, mut globs) = (TypesBuilder::new(), OverrideBuilder::new(files.guard.project()));
         self.types.iter().fold(types.add_defaults(), |types, name| types.select(name));
-        self.globs.iter().try_for_each(|glob| globs.add(glob).map(drop)).map_err(invalid)?;
+        for glob in &self.globs {
+            globs.add(&with_slashes(Os::CURRENT, glob)).map_err(invalid)?;
+        }
         let mut walker = files.walker(&start);
         walker
             .standard_filters(!self.no_ignore)

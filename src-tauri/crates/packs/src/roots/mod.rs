@@ -2,6 +2,7 @@
 
 mod files;
 mod names;
+pub(crate) mod spelling;
 #[cfg(test)]
 #[cfg(unix)]
 mod tests;
@@ -14,7 +15,7 @@ pub use files::Files;
 use globset::{GlobBuilder, GlobSet};
 pub use names::is_guarded;
 use pegboard_api::text::clip;
-use pegboard_api::{Error, ErrorCode, Result};
+use pegboard_api::{Error, ErrorCode, Os, Result};
 use pegboard_config::clients::{CLIENTS, Client, DENIED_PATHS_VARIABLE};
 use pegboard_config::variables::{can_be_project, expand_home};
 
@@ -67,9 +68,14 @@ fn real(path: &Path) -> Option<PathBuf> {
 
 /// The same, but a link at the end stays a link.
 fn real_entry(path: &Path) -> Option<PathBuf> {
-    path.parent()
-        .zip(path.file_name())
-        .map_or_else(|| real(path), |(folder, name)| Some(real(folder)?.join(name)))
+    let Some((folder, name)) = path.parent().zip(path.file_name()) else { return real(path) };
+    let entry = real(folder)?.join(name);
+    if !entry.is_symlink() {
+        // This gives the file's own name for a short one, which the rules would not know.
+        return real(&entry);
+    }
+    let may_hide_its_name = spelling::may_be_short_name(Os::CURRENT, &name.to_string_lossy());
+    (!may_hide_its_name).then_some(entry)
 }
 
 fn lower(path: &Path) -> PathBuf {
@@ -154,7 +160,11 @@ impl Guard {
         if path.len() > MAX_PATH_BYTES || path.contains('\0') {
             return Err(Error::invalid(format!("A path has {MAX_PATH_BYTES} bytes at most, and no NUL")));
         }
-        let typed = self.project().join(expand_home(path));
+        if spelling::is_ambiguous(Os::CURRENT, path) {
+            return Err(Error::invalid(format!("Windows may take {} for another path", clip(path, 300)))
+                .hint("A name cannot end in a dot or a space, or hold a colon."));
+        }
+        let typed = self.project().join(dunce::simplified(Path::new(&expand_home(path))));
         // Windows logs in to a network share on the first look at it.
         let is_on_our_drives =
             self.roots.iter().any(|(root, _)| root.components().next() == typed.components().next());
