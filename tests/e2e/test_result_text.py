@@ -126,3 +126,9 @@ def test_the_second_handle_is_as_private_and_as_guarded_as_the_first(agent, shar
         read = f"ot.result(handle='{each}', tail=1)"
         assert other.error_code(read) == "NOT_AUTHORIZED"
         assert "<external-content" in whole_text(agent.run(read))
+
+
+@pytest.mark.parametrize("text", ["", '"quoted"', "a\\nb\n\r\t\x00\x1f", "\ufeffé😀\u2028", " string "])
+def test_a_text_reaches_a_script_as_it_is(agent, text):
+    code = f"text = {text!a}\n[probe.echo(text=text) == text, await probe.echo(text=text) == text]"
+    assert agent.value(code) == [True, True]

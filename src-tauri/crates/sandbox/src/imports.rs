@@ -68,7 +68,10 @@ impl From<ApiResult<Reply>> for Answer {
         let (value, notes) = match reply {
             Ok(Reply { json, is_text: true, .. }) => (json, "text".into()),
             Ok(Reply { json, failures, text_items, .. }) if failures.is_empty() && text_items.is_empty() => {
-                (json, String::new())
+                match as_plain_string(&json) {
+                    Some(string) => (string, "string".into()),
+                    None => (json, String::new()),
+                }
             }
             Ok(Reply { json, failures, text_items, .. }) => {
                 (json, serde_json::json!((failures, text_items)).to_string())
@@ -77,6 +80,11 @@ impl From<ApiResult<Reply>> for Answer {
         };
         Self { value: value.into_bytes(), notes: notes.into_bytes(), ..Self::default() }
     }
+}
+
+/// The guest takes several times as long to undo JSON's escapes. One with a lone surrogate is left to it.
+fn as_plain_string(json: &str) -> Option<String> {
+    json.starts_with('"').then(|| serde_json::from_str(json).ok())?
 }
 
 impl Exchange {

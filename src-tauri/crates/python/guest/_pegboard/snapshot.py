@@ -76,7 +76,7 @@ def _fill_gaps() -> None:
     """A script's objects would go into the heap's scattered gaps, and each would copy a shared page."""
     in_a_row = 0
     last = 0
-    # The allocator takes the smallest gap first, so a long row of neighbours means that only wide ones remain.
+    # The allocator takes the smallest gap first, so after a long row of neighbours only wide ones remain.
     for index in range(len(_fillers)):
         _fillers[index] = object()
         address = id(_fillers[index])

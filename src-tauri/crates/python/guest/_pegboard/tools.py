@@ -77,6 +77,8 @@ def _convert_and_encode(parts: tuple[object, ...]) -> str:
 
 def decode_reply(text: str, notes: bytes) -> object:
     """wit/world.wit says what the notes hold."""
+    if notes == b"string":
+        return text
     if not text:
         raise _tool_error(json.loads(notes))
     if notes and notes != b"text":
