@@ -42,7 +42,9 @@ class Footprint:
         time.sleep(5)
         engine, *children = home.engine_processes()
         time.sleep(0.5)
-        return Footprint(engine.memory_full_info().uss / 2**20, engine.num_fds(), 1 + len(children))
+        # Without the pages of files, whose number only says how much of the program has run.
+        memory = engine.memory_info()
+        return Footprint((memory.rss - memory.shared) / 2**20, engine.num_fds(), 1 + len(children))
 
 
 def hang_up(clients: list[Client]) -> None:

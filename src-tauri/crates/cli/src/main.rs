@@ -19,6 +19,7 @@ mod workers;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use arguments::{
     CatalogCommand, Cli, Command, InitCommand, Mode, ModelCommand, PathCommand, WorkflowCommand,
@@ -30,6 +31,8 @@ use pegboard_ipc::{Paths, ProfileChoice};
 
 /// Blocking work has threads of its own, so more would only cost memory.
 const ENGINE_THREADS: usize = 2;
+/// Those threads must have ended by the time a quiet engine gives memory back, or they keep their part of it.
+const SPARE_THREAD_LIFETIME: Duration = Duration::from_secs(1);
 
 fn main() -> ExitCode {
     if let Some(code) = pegboard_confine::run_if_helper().or_else(workers::run_if_worker) {
@@ -46,15 +49,13 @@ fn main() -> ExitCode {
         }
         _ => tokio::runtime::Builder::new_current_thread(),
     };
-    let outcome =
-        builder.worker_threads(ENGINE_THREADS).enable_all().build().map_err(Error::internal).and_then(
-            |runtime| {
-                let outcome = runtime.block_on(dispatch(cli));
-                // A blocked read of stdin would hold up an orderly end.
-                runtime.shutdown_background();
-                outcome
-            },
-        );
+    builder.worker_threads(ENGINE_THREADS).thread_keep_alive(SPARE_THREAD_LIFETIME).enable_all();
+    let outcome = builder.build().map_err(Error::internal).and_then(|runtime| {
+        let outcome = runtime.block_on(dispatch(cli));
+        // A blocked read of stdin would hold up an orderly end.
+        runtime.shutdown_background();
+        outcome
+    });
     match outcome {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
