@@ -57,11 +57,11 @@ def fill_history(home: Home, calls: int) -> None:
             WITH RECURSIVE series(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM series WHERE n + 1 < {calls})
             INSERT INTO calls SELECT NULL, n / 5, {now} - ({calls} - n) * {step}, 'editor' || (n / 5 % 3),
                 'shop' || (n % 5) || '.tool' || (n / 5 % 10), hex(randomblob(30)), NULL, hex(randomblob(100)),
-                50, 2000, 0 FROM series;
+                50, 2000, 0, 0, 0 FROM series;
             INSERT INTO runs SELECT run_id, min(started_at), client, NULL, 5, 10000, 200, 'shop0.tool0()',
-                group_concat(tool) FROM calls GROUP BY run_id;
+                group_concat(tool), 0 FROM calls GROUP BY run_id;
             INSERT INTO call_totals SELECT started_at / {HOUR_MS}, client, tool, count(), 0, sum(duration_us),
-                40 * count(), count(), (SELECT latencies FROM sample) FROM calls GROUP BY 1, 2, 3;
+                40 * count(), count(), (SELECT latencies FROM sample), 0 FROM calls GROUP BY 1, 2, 3;
             INSERT INTO run_totals SELECT started_at / {HOUR_MS}, client, count(), 0, 0
                 FROM runs GROUP BY 1, 2;
             INSERT INTO tool_set_totals SELECT started_at / {HOUR_MS}, replace(search_text, ',', char(10)),
