@@ -216,19 +216,22 @@ mod tests {
     }
 
     #[test]
-    fn any_destination_prints_as_the_rule_for_it_alone() {
-        let mut random = fastrand::Rng::with_seed(1);
-        let parts = ["a", "B", ".", "1", "127", "é", "*", ":", "[", "]", "::", "-", "%2e", "localhost", "0x"];
-        let mut read = 0;
-        for _ in 0..20_000 {
-            let text = String::from_iter((0..random.usize(1..6)).map(|_| parts[random.usize(..parts.len())]));
-            let Some(host) = Host::parse(&text) else { continue };
-            let destination = Destination { host: host.clone(), port: random.u16(1..) };
-            let expected =
-                HostRule { hosts: HostPattern::Exactly(host), ports: Ports::One(destination.port) };
-            assert_eq!(destination.to_string().parse(), Ok(expected), "{text}");
-            read += 1;
+    fn fuzz_any_destination_prints_as_the_rule_for_it_alone() {
+        for mut random in pegboard_fuzz::generators(1) {
+            let parts =
+                ["a", "B", ".", "1", "127", "é", "*", ":", "[", "]", "::", "-", "%2e", "localhost", "0x"];
+            let mut read = 0;
+            for _ in 0..20_000 {
+                let text =
+                    String::from_iter((0..random.usize(1..6)).map(|_| parts[random.usize(..parts.len())]));
+                let Some(host) = Host::parse(&text) else { continue };
+                let destination = Destination { host: host.clone(), port: random.u16(1..) };
+                let expected =
+                    HostRule { hosts: HostPattern::Exactly(host), ports: Ports::One(destination.port) };
+                assert_eq!(destination.to_string().parse(), Ok(expected), "{text}");
+                read += 1;
+            }
+            assert!(read > 1000);
         }
-        assert!(read > 1000);
     }
 }

@@ -27,23 +27,24 @@ fn fuzz_tokens_give_any_text_back() {
 }
 
 #[test]
-fn only_a_parameter_in_code_is_bound() {
+fn fuzz_only_a_parameter_in_code_is_bound() {
     let pieces = [":b", " ", "é", "--", ";", "?", "$1", "#", "::"];
     let values = Map::from_iter([("a".to_owned(), Value::from(1))]);
-    let mut random = fastrand::Rng::with_seed(2);
-    for _ in 0..2000 {
-        let text = jumble(&mut random, &pieces);
-        for dialect in DIALECTS {
-            let (own, mark) = match dialect {
-                Dialect::Sqlite => (format!("[{text}] '\\'"), "?"),
-                Dialect::Postgres => {
-                    (format!("$x${text}$x$ E'\\'{text}' /* /* */ {text} */ x::b y[1:b]"), "$1")
-                }
-                Dialect::Mysql => (format!("`{text}` '\\'{text}' #{text}\n"), "?"),
-            };
-            let before = format!("SELECT '{text}''{text}' \"{text}\" /* {text} */ -- {text}\n {own}");
-            let statement = Statement::new(&format!("{before} :a::int"), &values, dialect).unwrap();
-            assert_eq!(statement.sql, format!("{before} {mark}::int"));
+    for mut random in pegboard_fuzz::generators(2) {
+        for _ in 0..2000 {
+            let text = jumble(&mut random, &pieces);
+            for dialect in DIALECTS {
+                let (own, mark) = match dialect {
+                    Dialect::Sqlite => (format!("[{text}] '\\'"), "?"),
+                    Dialect::Postgres => {
+                        (format!("$x${text}$x$ E'\\'{text}' /* /* */ {text} */ x::b y[1:b]"), "$1")
+                    }
+                    Dialect::Mysql => (format!("`{text}` '\\'{text}' #{text}\n"), "?"),
+                };
+                let before = format!("SELECT '{text}''{text}' \"{text}\" /* {text} */ -- {text}\n {own}");
+                let statement = Statement::new(&format!("{before} :a::int"), &values, dialect).unwrap();
+                assert_eq!(statement.sql, format!("{before} {mark}::int"));
+            }
         }
     }
 }

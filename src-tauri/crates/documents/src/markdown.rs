@@ -113,15 +113,16 @@ pub fn document(blocks: &[String]) -> String {
 }
 
 #[test]
-fn no_text_leaves_its_cell_or_begins_a_heading() {
-    let mut random = fastrand::Rng::with_seed(1);
-    let pieces = ["a", " ", "|", "\\", "\n", "\r", "# ", "`", "é", "*", "<b"];
-    for _ in 0..2000 {
-        let text = String::from_iter((0..8).map(|_| pieces[random.usize(..pieces.len())]));
-        let mut row = String::new();
-        push_row(&mut row, [escape(&text)]);
-        assert_eq!(row.lines().count(), 1, "{text:?}");
-        assert_eq!(row.replace("\\|", "").matches('|').count(), 2, "{text:?}");
-        assert!(!paragraph(&escape(&text)).lines().any(|line| line.starts_with('#')), "{text:?}");
+fn fuzz_no_text_leaves_its_cell_or_begins_a_heading() {
+    for mut random in pegboard_fuzz::generators(1) {
+        let pieces = ["a", " ", "|", "\\", "\n", "\r", "# ", "`", "é", "*", "<b"];
+        for _ in 0..2000 {
+            let text = String::from_iter((0..8).map(|_| pieces[random.usize(..pieces.len())]));
+            let mut row = String::new();
+            push_row(&mut row, [escape(&text)]);
+            assert_eq!(row.lines().count(), 1, "{text:?}");
+            assert_eq!(row.replace("\\|", "").matches('|').count(), 2, "{text:?}");
+            assert!(!paragraph(&escape(&text)).lines().any(|line| line.starts_with('#')), "{text:?}");
+        }
     }
 }

@@ -33,10 +33,47 @@ const AWKWARD: [&str; 22] = [
     "99999999999999999999",
 ];
 
+fn deadline() -> Option<Instant> {
+    let seconds = std::env::var("PEGBOARD_FUZZ_SECONDS").ok()?.parse().ok()?;
+    Some(Instant::now() + Duration::from_secs(seconds))
+}
+
+/// For a test that makes its own cases: one generator from `seed`, or new ones for `PEGBOARD_FUZZ_SECONDS`.
+pub fn generators(seed: u64) -> impl Iterator<Item = Rng> {
+    Generators { seed, rounds: 0, deadline: deadline() }
+}
+
+struct Generators {
+    seed: u64,
+    rounds: u64,
+    deadline: Option<Instant>,
+}
+
+impl Iterator for Generators {
+    type Item = Rng;
+
+    fn next(&mut self) -> Option<Rng> {
+        if self.rounds > 0 {
+            self.deadline.filter(|deadline| Instant::now() < *deadline)?;
+            self.seed = fastrand::u64(..);
+        }
+        self.rounds += 1;
+        Some(Rng::with_seed(self.seed))
+    }
+}
+
+/// A test that fails drops it too, and so names the seed that repeats the failure.
+impl Drop for Generators {
+    fn drop(&mut self) {
+        let Self { seed, rounds, .. } = self;
+        let thread = std::thread::current();
+        println!("{}: {rounds} rounds, the last from seed {seed}", thread.name().unwrap_or_default());
+    }
+}
+
 /// Checks `quick_cases` inputs from fixed seeds, or new ones for `PEGBOARD_FUZZ_SECONDS`.
 pub fn run<T: Debug>(quick_cases: u64, make: impl Fn(&mut Rng) -> T, check: impl Fn(&T)) {
-    let seconds = std::env::var("PEGBOARD_FUZZ_SECONDS").ok().and_then(|text| text.parse().ok());
-    let deadline = seconds.map(|seconds| Instant::now() + Duration::from_secs(seconds));
+    let deadline = deadline();
     let (first_seed, mut cases) = (deadline.map_or(0, |_| fastrand::u64(..1 << 62)), 0);
     while deadline.map_or(cases < quick_cases, |deadline| Instant::now() < deadline) {
         let input = make(&mut Rng::with_seed(first_seed + cases));

@@ -321,41 +321,43 @@ mod tests {
     }
 
     #[test]
-    fn a_rule_for_one_command_cannot_be_stretched() {
+    fn fuzz_a_rule_for_one_command_cannot_be_stretched() {
         let words =
             ["test", "--watch", "a.js", "'x y'", "\"z\"", "é", "*", "[a]", "\\", "#", " ", "\t", "=", ","];
         let stretches = [
             ";X", "&&X", "||X", "|X", "&X", "\nX", "\rX", "\r\nX", "\\\nX", "`X`", "$(X)", "\"$(X)\"",
             "${a:=X}", "<(X)", ">(X)", ">X", ">>X", "2>X", "<X", "<<<X",
         ];
-        let mut random = fastrand::Rng::with_seed(16);
-        for _ in 0..5000 {
-            let mut some_words =
-                || String::from_iter((0..random.usize(..4)).map(|_| words[random.usize(..words.len())]));
-            let (before, after) = (some_words(), some_words());
-            let plain = json!({"command": format!("npm {before}{after}")});
-            let offered = rule_for_call(&tool(), plain.as_object().unwrap()).unwrap();
-            let stretch = stretches[random.usize(..stretches.len())].replace('X', "touch owned");
-            let stretched = json!({"command": format!("npm {before}{stretch}{after}")});
-            for rule in [&offered, "p:t(command='npm *')", "p:t(command=*)"] {
-                assert_eq!(verdicts(rule, &plain), (true, true), "{rule} {plain}");
-                assert_eq!(verdicts(rule, &stretched), (false, true), "{rule} {stretched}");
+        for mut random in pegboard_fuzz::generators(16) {
+            for _ in 0..5000 {
+                let mut some_words =
+                    || String::from_iter((0..random.usize(..4)).map(|_| words[random.usize(..words.len())]));
+                let (before, after) = (some_words(), some_words());
+                let plain = json!({"command": format!("npm {before}{after}")});
+                let offered = rule_for_call(&tool(), plain.as_object().unwrap()).unwrap();
+                let stretch = stretches[random.usize(..stretches.len())].replace('X', "touch owned");
+                let stretched = json!({"command": format!("npm {before}{stretch}{after}")});
+                for rule in [&offered, "p:t(command='npm *')", "p:t(command=*)"] {
+                    assert_eq!(verdicts(rule, &plain), (true, true), "{rule} {plain}");
+                    assert_eq!(verdicts(rule, &stretched), (false, true), "{rule} {stretched}");
+                }
+                assert_eq!(verdicts("p:t(command='git push*')", &stretched), (false, true), "{stretched}");
+                assert_eq!(rule_for_call(&tool(), stretched.as_object().unwrap()), None);
             }
-            assert_eq!(verdicts("p:t(command='git push*')", &stretched), (false, true), "{stretched}");
-            assert_eq!(rule_for_call(&tool(), stretched.as_object().unwrap()), None);
         }
     }
 
     #[test]
-    fn a_glob_is_read_back_as_it_was_written() {
+    fn fuzz_a_glob_is_read_back_as_it_was_written() {
         let pieces = ["a", "\"", "'", "\\", ",", ")", "(", "=", " ", "é", "\n"];
-        let mut random = fastrand::Rng::with_seed(3);
-        for _ in 0..2000 {
-            let glob =
-                String::from_iter((0..random.usize(..6)).map(|_| pieces[random.usize(..pieces.len())]));
-            let rule = format!("p:t(path={0}, @client={0})", json!(glob));
-            let expected = ["path", CLIENT].map(|name| Condition { name, glob: glob.clone() });
-            assert_eq!(Rule::read(&rule).parse().unwrap(), expected, "{rule}");
+        for mut random in pegboard_fuzz::generators(3) {
+            for _ in 0..2000 {
+                let glob =
+                    String::from_iter((0..random.usize(..6)).map(|_| pieces[random.usize(..pieces.len())]));
+                let rule = format!("p:t(path={0}, @client={0})", json!(glob));
+                let expected = ["path", CLIENT].map(|name| Condition { name, glob: glob.clone() });
+                assert_eq!(Rule::read(&rule).parse().unwrap(), expected, "{rule}");
+            }
         }
     }
 }

@@ -219,15 +219,16 @@ mod tests {
     }
 
     #[test]
-    fn any_line_is_read_or_refused() {
-        let mut random = fastrand::Rng::with_seed(9);
-        let pieces =
-            ["-e", "-H", "--", "=", ":", " ", "'", "\"", "$", "é", "a", "\\", "%7B", "&config=", "-json"];
-        for _ in 0..3000 {
-            let rest =
-                String::from_iter((0..random.usize(..10)).map(|_| pieces[random.usize(..pieces.len())]));
-            for start in ["claude mcp add", "vscode:mcp/install?"] {
-                assert_ne!(read(&format!("{start}{rest}")), Ok(None), "{rest}");
+    fn fuzz_any_line_is_read_or_refused() {
+        for mut random in pegboard_fuzz::generators(9) {
+            let pieces =
+                ["-e", "-H", "--", "=", ":", " ", "'", "\"", "$", "é", "a", "\\", "%7B", "&config=", "-json"];
+            for _ in 0..3000 {
+                let rest =
+                    String::from_iter((0..random.usize(..10)).map(|_| pieces[random.usize(..pieces.len())]));
+                for start in ["claude mcp add", "vscode:mcp/install?"] {
+                    assert_ne!(read(&format!("{start}{rest}")), Ok(None), "{rest}");
+                }
             }
         }
     }

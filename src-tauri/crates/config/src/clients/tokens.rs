@@ -189,12 +189,14 @@ fn tokens_are_found_wherever_people_write_them() {
 }
 
 #[test]
-fn any_text_comes_through_whole_around_its_tokens() {
-    let mut random = fastrand::Rng::with_seed(8);
-    for _ in 0..3000 {
-        let pieces =
-            ["key", "--token", "=", ":", "://", "@", "\"", "\\", " ", ",", "é", "secret-1", "Bearer "];
-        let text = String::from_iter((0..random.usize(..12)).map(|_| pieces[random.usize(..pieces.len())]));
-        assert_eq!(within_text(&text, &mut |_, token| token.into()), text);
+fn fuzz_any_text_comes_through_whole_around_its_tokens() {
+    for mut random in pegboard_fuzz::generators(8) {
+        for _ in 0..3000 {
+            let pieces =
+                ["key", "--token", "=", ":", "://", "@", "\"", "\\", " ", ",", "é", "secret-1", "Bearer "];
+            let text =
+                String::from_iter((0..random.usize(..12)).map(|_| pieces[random.usize(..pieces.len())]));
+            assert_eq!(within_text(&text, &mut |_, token| token.into()), text);
+        }
     }
 }

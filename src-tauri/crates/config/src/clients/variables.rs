@@ -94,7 +94,7 @@ fn the_clients_own_folder_is_the_project() {
 }
 
 #[test]
-fn variables_mean_to_us_what_they_meant_to_the_client() {
+fn fuzz_variables_mean_to_us_what_they_meant_to_the_client() {
     let text = "${env:A} ${B:-c} $D_1/x {env:E} ${input:api key} ${workspaceFolder} é$";
     for (style, expected) in [
         (Variables::Editor, "${A} $${B:-c} $D_1/x {env:E} ${keyring:api_key} ${workspaceFolder} é$"),
@@ -103,11 +103,13 @@ fn variables_mean_to_us_what_they_meant_to_the_client() {
     ] {
         assert_eq!(variables(text, style), expected);
     }
-    let mut random = fastrand::Rng::with_seed(7);
-    for _ in 0..2000 {
-        let pieces = ["${", "}", "A", "env:", "é", "{", "$ "];
-        let text = String::from_iter((0..random.usize(..8)).map(|_| pieces[random.usize(..pieces.len())]));
-        variables(&text, Variables::Shell);
-        assert_eq!(crate::variables::expand(&variables(&text, Variables::None), &mut |_| None), Ok(text));
+    for mut random in pegboard_fuzz::generators(7) {
+        for _ in 0..2000 {
+            let pieces = ["${", "}", "A", "env:", "é", "{", "$ "];
+            let text =
+                String::from_iter((0..random.usize(..8)).map(|_| pieces[random.usize(..pieces.len())]));
+            variables(&text, Variables::Shell);
+            assert_eq!(crate::variables::expand(&variables(&text, Variables::None), &mut |_| None), Ok(text));
+        }
     }
 }

@@ -185,12 +185,14 @@ fn inserted_symbol(tag: &BytesStart<'_>) -> char {
 }
 
 #[test]
-fn plain_runs_stay_as_they_are() {
-    let mut random = fastrand::Rng::with_seed(1);
-    let pieces = ["<w:t/>", "<w:t>é &amp; b</w:t>", "<w:rPr><w:vanish w:val='0'/></w:rPr>", "</w:r><w:r>"];
-    for _ in 0..500 {
-        let run = String::from_iter((0..6).map(|_| pieces[random.usize(..pieces.len())]));
-        let xml = format!("<w:p><w:r>{run}</w:r></w:p>").into_bytes();
-        assert_eq!(Rewriter::default().rewrite(xml.clone()).ok(), Some(xml));
+fn fuzz_plain_runs_stay_as_they_are() {
+    for mut random in pegboard_fuzz::generators(1) {
+        let pieces =
+            ["<w:t/>", "<w:t>é &amp; b</w:t>", "<w:rPr><w:vanish w:val='0'/></w:rPr>", "</w:r><w:r>"];
+        for _ in 0..500 {
+            let run = String::from_iter((0..6).map(|_| pieces[random.usize(..pieces.len())]));
+            let xml = format!("<w:p><w:r>{run}</w:r></w:p>").into_bytes();
+            assert_eq!(Rewriter::default().rewrite(xml.clone()).ok(), Some(xml));
+        }
     }
 }

@@ -99,27 +99,29 @@ impl Template {
 }
 
 #[test]
-fn the_config_reads_back_exactly_the_texts_and_the_secret() {
-    let mut random = fastrand::Rng::with_seed(17);
-    let mut soup = |words: &[&str]| {
-        String::from_iter((0..random.usize(..7)).map(|_| words[random.usize(..words.len())]))
-    };
-    for _ in 0..5000 {
-        let value = soup(&["$", "{", "}", "keyring:other", "é"]);
-        let text = soup(&["$", "{", "}", "keyring:other", "{v}", "{s}", "{unknown}", ":-"]);
-        let template =
-            Template::parse(&text, "{", |name| ["v", "s"].contains(&name).then(|| Template::input(name)));
-        assert_eq!(template.shown(), text);
-        let given = |key: &str| {
-            Some(if key == "s" { Given::Secret("own".into()) } else { Given::Text(value.clone()) })
+fn fuzz_the_config_reads_back_exactly_the_texts_and_the_secret() {
+    for mut random in pegboard_fuzz::generators(17) {
+        let mut soup = |words: &[&str]| {
+            String::from_iter((0..random.usize(..7)).map(|_| words[random.usize(..words.len())]))
         };
-        let expected = text.replace("{s}", "<keyring:own>").replace("{v}", &value);
-        match template.fill("", given) {
-            Ok(filled) => {
-                let read = pegboard_config::variables::expand(&filled, &mut |name| Some(format!("<{name}>")));
-                assert_eq!(read, Ok(expected), "{text}");
+        for _ in 0..5000 {
+            let value = soup(&["$", "{", "}", "keyring:other", "é"]);
+            let text = soup(&["$", "{", "}", "keyring:other", "{v}", "{s}", "{unknown}", ":-"]);
+            let template =
+                Template::parse(&text, "{", |name| ["v", "s"].contains(&name).then(|| Template::input(name)));
+            assert_eq!(template.shown(), text);
+            let given = |key: &str| {
+                Some(if key == "s" { Given::Secret("own".into()) } else { Given::Text(value.clone()) })
+            };
+            let expected = text.replace("{s}", "<keyring:own>").replace("{v}", &value);
+            match template.fill("", given) {
+                Ok(filled) => {
+                    let read =
+                        pegboard_config::variables::expand(&filled, &mut |name| Some(format!("<{name}>")));
+                    assert_eq!(read, Ok(expected), "{text}");
+                }
+                Err(_) => assert!(expected.contains("$<"), "{text}"),
             }
-            Err(_) => assert!(expected.contains("$<"), "{text}"),
         }
     }
 }

@@ -93,23 +93,27 @@ impl Toc {
 }
 
 #[test]
-fn sections_nest_and_skip_code() {
-    let mut random = fastrand::Rng::with_seed(8);
-    for _ in 0..500 {
-        const BLOCKS: [&str; 7] =
-            ["# C#", "## b ##", "### c", "text", "#tag", "```sh\n# comment\n```", "~~~~\n~~~\n# x\n~~~~"];
-        let blocks: Vec<_> = (0..random.usize(..12)).map(|_| random.usize(..BLOCKS.len())).collect();
-        let text = Vec::from_iter(blocks.iter().map(|at| BLOCKS[*at])).join("\n");
-        let found = sections(&Vec::from_iter(text.lines()));
-        let expected = blocks.iter().filter(|at| **at < 3).map(|at| (at + 1, ["C#", "b", "c"][*at]));
-        assert!(found.iter().map(|section| (section.level, section.title.as_str())).eq(expected), "{text}");
-        for (at, section) in found.iter().enumerate() {
-            let next = found[at + 1..].iter().find(|other| other.level <= section.level);
-            assert_eq!(section.end, next.map_or(text.lines().count(), |next| next.start - 1));
+fn fuzz_sections_nest_and_skip_code() {
+    for mut random in pegboard_fuzz::generators(8) {
+        for _ in 0..500 {
+            const BLOCKS: [&str; 7] =
+                ["# C#", "## b ##", "### c", "text", "#tag", "```sh\n# comment\n```", "~~~~\n~~~\n# x\n~~~~"];
+            let blocks: Vec<_> = (0..random.usize(..12)).map(|_| random.usize(..BLOCKS.len())).collect();
+            let text = Vec::from_iter(blocks.iter().map(|at| BLOCKS[*at])).join("\n");
+            let found = sections(&Vec::from_iter(text.lines()));
+            let expected = blocks.iter().filter(|at| **at < 3).map(|at| (at + 1, ["C#", "b", "c"][*at]));
+            assert!(
+                found.iter().map(|section| (section.level, section.title.as_str())).eq(expected),
+                "{text}"
+            );
+            for (at, section) in found.iter().enumerate() {
+                let next = found[at + 1..].iter().find(|other| other.level <= section.level);
+                assert_eq!(section.end, next.map_or(text.lines().count(), |next| next.start - 1));
+            }
         }
+        assert_eq!(
+            ["2:3", ":2", "-2:", "0:99", "a:b"].map(|text| line_range(text, 9)),
+            [Some((2, 3)), Some((1, 2)), Some((8, 9)), Some((1, 9)), None]
+        );
     }
-    assert_eq!(
-        ["2:3", ":2", "-2:", "0:99", "a:b"].map(|text| line_range(text, 9)),
-        [Some((2, 3)), Some((1, 2)), Some((8, 9)), Some((1, 9)), None]
-    );
 }

@@ -61,17 +61,19 @@ fn numbered(line: &str) -> Option<(usize, &str)> {
 }
 
 #[test]
-fn each_answer_goes_to_its_own_question_or_the_reply_is_refused() {
+fn fuzz_each_answer_goes_to_its_own_question_or_the_reply_is_refused() {
     const ANSWERS: [&str; 4] = ["Paris", "3.5 m", "a\n- b\n\n  1. c", "Steps:\n1. a"];
-    let mut random = fastrand::Rng::with_seed(8);
-    for _ in 0..200 {
-        let given: Vec<_> = (0..random.usize(2..6)).map(|_| ANSWERS[random.usize(..ANSWERS.len())]).collect();
-        let reply: String =
-            (1..).zip(&given).map(|(number, answer)| format!("{number}. {answer}\n")).collect();
-        match answers(&reply, given.len()) {
-            Ok(found) => assert_eq!(found, given),
-            Err(_) => assert!(given.contains(&ANSWERS[3])),
+    for mut random in pegboard_fuzz::generators(8) {
+        for _ in 0..200 {
+            let given: Vec<_> =
+                (0..random.usize(2..6)).map(|_| ANSWERS[random.usize(..ANSWERS.len())]).collect();
+            let reply: String =
+                (1..).zip(&given).map(|(number, answer)| format!("{number}. {answer}\n")).collect();
+            match answers(&reply, given.len()) {
+                Ok(found) => assert_eq!(found, given),
+                Err(_) => assert!(given.contains(&ANSWERS[3])),
+            }
+            assert!(answers(&reply, given.len() + 1).is_err());
         }
-        assert!(answers(&reply, given.len() + 1).is_err());
     }
 }

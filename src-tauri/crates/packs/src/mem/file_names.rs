@@ -45,22 +45,24 @@ pub fn file_names(notes: &[(&str, &str)], extension: &str) -> Vec<String> {
 }
 
 #[test]
-fn no_two_notes_share_a_file_and_none_leaves_the_folder() {
-    let mut random = fastrand::Rng::with_seed(7);
-    let parts = ["a", "A", "..", "", "index.yaml", "a~1", "c:\\", "nul"];
-    for _ in 0..500 {
-        let mut topics = Vec::new();
-        for _ in 0..6 {
-            let length = random.usize(1..4);
-            topics.push(Vec::from_iter((0..length).map(|_| parts[random.usize(..parts.len())])).join("/"));
-        }
-        let notes = Vec::from_iter(topics.iter().map(|topic| (topic.as_str(), "1")));
-        let mut names = Vec::from_iter(file_names(&notes, "").iter().map(|name| name.to_lowercase()));
-        names.push(INDEX_FILE.into());
-        for (at, name) in names.iter().enumerate() {
-            assert!(name.split('/').all(|part| !["", ".", ".."].contains(&part)), "{name}");
-            assert!(!names[..at].contains(name), "{names:?}");
-            assert!(!names.iter().any(|other| other.starts_with(&format!("{name}/"))), "{names:?}");
+fn fuzz_no_two_notes_share_a_file_and_none_leaves_the_folder() {
+    for mut random in pegboard_fuzz::generators(7) {
+        let parts = ["a", "A", "..", "", "index.yaml", "a~1", "c:\\", "nul"];
+        for _ in 0..500 {
+            let mut topics = Vec::new();
+            for _ in 0..6 {
+                let length = random.usize(1..4);
+                topics
+                    .push(Vec::from_iter((0..length).map(|_| parts[random.usize(..parts.len())])).join("/"));
+            }
+            let notes = Vec::from_iter(topics.iter().map(|topic| (topic.as_str(), "1")));
+            let mut names = Vec::from_iter(file_names(&notes, "").iter().map(|name| name.to_lowercase()));
+            names.push(INDEX_FILE.into());
+            for (at, name) in names.iter().enumerate() {
+                assert!(name.split('/').all(|part| !["", ".", ".."].contains(&part)), "{name}");
+                assert!(!names[..at].contains(name), "{names:?}");
+                assert!(!names.iter().any(|other| other.starts_with(&format!("{name}/"))), "{names:?}");
+            }
         }
     }
 }

@@ -91,27 +91,30 @@ fn requirement(line: &str) -> Option<Row> {
 }
 
 #[test]
-fn a_requirement_is_read_however_it_is_dressed() {
-    let mut random = fastrand::Rng::with_seed(9);
-    for _ in 0..500 {
-        let mut pick = |choices: &[&'static str]| choices[random.usize(..choices.len())];
-        let (name, version) = (pick(&["a", "zope.event", "My_Pkg-2"]), pick(&["==1.0", ">= 2, <3", "~=4.1"]));
-        let line = [pick(&["", "  "]), name, pick(&["", "[x,y]", " [x]"]), pick(&["", " ", "\t"]), version];
-        let line =
-            line.concat() + pick(&["", " # why", "; python_version < '3.9'", " \\", " --hash=sha256:00"]);
-        let row = requirement(&line).unwrap();
-        assert_eq!((row.name.as_str(), row.current.as_deref()), (name, Some(version)), "{line}");
-    }
-    for line in [
-        "",
-        "# note",
-        "-r base.txt",
-        "-e .",
-        "./local",
-        "git+https://host/x",
-        "a @ https://host/a.zip",
-        "  --hash=x",
-    ] {
-        assert!(requirement(line).is_none(), "{line}");
+fn fuzz_a_requirement_is_read_however_it_is_dressed() {
+    for mut random in pegboard_fuzz::generators(9) {
+        for _ in 0..500 {
+            let mut pick = |choices: &[&'static str]| choices[random.usize(..choices.len())];
+            let (name, version) =
+                (pick(&["a", "zope.event", "My_Pkg-2"]), pick(&["==1.0", ">= 2, <3", "~=4.1"]));
+            let line =
+                [pick(&["", "  "]), name, pick(&["", "[x,y]", " [x]"]), pick(&["", " ", "\t"]), version];
+            let line =
+                line.concat() + pick(&["", " # why", "; python_version < '3.9'", " \\", " --hash=sha256:00"]);
+            let row = requirement(&line).unwrap();
+            assert_eq!((row.name.as_str(), row.current.as_deref()), (name, Some(version)), "{line}");
+        }
+        for line in [
+            "",
+            "# note",
+            "-r base.txt",
+            "-e .",
+            "./local",
+            "git+https://host/x",
+            "a @ https://host/a.zip",
+            "  --hash=x",
+        ] {
+            assert!(requirement(line).is_none(), "{line}");
+        }
     }
 }

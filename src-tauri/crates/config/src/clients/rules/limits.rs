@@ -177,22 +177,23 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_glob_over_the_whole_name_means_the_same_over_the_tools() {
+    fn fuzz_a_glob_over_the_whole_name_means_the_same_over_the_tools() {
         assert_eq!(tool_globs("mcp__git__push", "mcp__git__"), ["push"]);
         assert_eq!(tool_globs("mcp__*", "mcp__git__"), ["*"]);
         assert!(tool_globs("mcp__github__push", "mcp__git__").is_empty());
-        let mut random = fastrand::Rng::with_seed(15);
-        let mut text = |letters: &str, most| {
-            String::from_iter(
-                (0..random.usize(1..most))
-                    .map(|_| random.choice(letters.as_bytes()).map(|letter| *letter as char).unwrap()),
-            )
-        };
-        for _ in 0..5000 {
-            let (rule, prefix, tool) = (text("ab_*?", 7), text("ab_", 4), text("ab_", 4));
-            let Ok(whole) = glob::Pattern::new(&rule) else { continue };
-            let is_matched = first_match(&tool_globs(&rule, &prefix), &tool).is_some();
-            assert_eq!(is_matched, whole.matches(&format!("{prefix}{tool}")), "{rule} {prefix} {tool}");
+        for mut random in pegboard_fuzz::generators(15) {
+            let mut text = |letters: &str, most| {
+                String::from_iter(
+                    (0..random.usize(1..most))
+                        .map(|_| random.choice(letters.as_bytes()).map(|letter| *letter as char).unwrap()),
+                )
+            };
+            for _ in 0..5000 {
+                let (rule, prefix, tool) = (text("ab_*?", 7), text("ab_", 4), text("ab_", 4));
+                let Ok(whole) = glob::Pattern::new(&rule) else { continue };
+                let is_matched = first_match(&tool_globs(&rule, &prefix), &tool).is_some();
+                assert_eq!(is_matched, whole.matches(&format!("{prefix}{tool}")), "{rule} {prefix} {tool}");
+            }
         }
     }
 

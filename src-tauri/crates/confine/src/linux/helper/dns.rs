@@ -101,7 +101,7 @@ fn read_name(query: &[u8]) -> Option<(String, usize)> {
 }
 
 #[test]
-fn a_name_keeps_its_address_and_no_query_panics() {
+fn fuzz_a_name_keeps_its_address_and_no_query_panics() {
     let names = Names::default();
     let query = b"ab\x01\0\0\x01\0\0\0\0\0\0\x03API\x08pegboard\x04test\0\0\x01\0\x01";
     let reply = names.reply_to(query).unwrap();
@@ -109,12 +109,13 @@ fn a_name_keeps_its_address_and_no_query_panics() {
     assert_eq!(names.host_at(address.into()), Host::parse("api.pegboard.test"));
     assert_eq!(names.host_at(Ipv4Addr::LOCALHOST.into()), None);
 
-    let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..5000 {
-        let mut damaged = query[..random.usize(1..=query.len())].to_vec();
-        let place = random.usize(..damaged.len());
-        damaged[place] = random.u8(..);
-        assert!(names.reply_to(&damaged).is_none_or(|reply| reply[..2] == damaged[..2]));
+    for mut random in pegboard_fuzz::generators(1) {
+        for _ in 0..5000 {
+            let mut damaged = query[..random.usize(1..=query.len())].to_vec();
+            let place = random.usize(..damaged.len());
+            damaged[place] = random.u8(..);
+            assert!(names.reply_to(&damaged).is_none_or(|reply| reply[..2] == damaged[..2]));
+        }
+        assert_eq!(names.reply_to(query).as_ref(), Some(&reply));
     }
-    assert_eq!(names.reply_to(query), Some(reply));
 }

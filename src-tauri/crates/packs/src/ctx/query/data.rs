@@ -257,7 +257,7 @@ fn break_line(json: &mut String, level: Option<usize>) {
 }
 
 #[test]
-fn json_is_read_and_written_as_serde_does_it() {
+fn fuzz_json_is_read_and_written_as_serde_does_it() {
     fn any(random: &mut fastrand::Rng, depth: u8) -> Value {
         const TEXTS: [&str; 6] = ["", "a\\", "\"]", ", :", "é\n", "\\u0041\u{1}"];
         let text = |random: &mut fastrand::Rng| TEXTS[random.usize(..TEXTS.len())].to_owned();
@@ -270,12 +270,13 @@ fn json_is_read_and_written_as_serde_does_it() {
             _ => (0..random.u8(..4)).map(|_| (text(random), any(random, depth - 1))).collect(),
         }
     }
-    let mut random = fastrand::Rng::with_seed(8);
-    for _ in 0..500 {
-        let value = any(&mut random, 4);
-        let indented = format!("{value:#}");
-        assert_eq!(compact(&indented), value.to_string());
-        assert_eq!(Data::from_json(&indented).unwrap().to_compact_json().unwrap(), value.to_string());
-        assert_eq!(Data::from_json(&value.to_string()).unwrap().to_indented_json().unwrap(), indented);
+    for mut random in pegboard_fuzz::generators(8) {
+        for _ in 0..500 {
+            let value = any(&mut random, 4);
+            let indented = format!("{value:#}");
+            assert_eq!(compact(&indented), value.to_string());
+            assert_eq!(Data::from_json(&indented).unwrap().to_compact_json().unwrap(), value.to_string());
+            assert_eq!(Data::from_json(&value.to_string()).unwrap().to_indented_json().unwrap(), indented);
+        }
     }
 }

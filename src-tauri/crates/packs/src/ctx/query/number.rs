@@ -103,19 +103,20 @@ fn too_large() -> Error {
 }
 
 #[test]
-fn numbers_compare_by_their_value_however_they_are_written() {
-    let mut random = fastrand::Rng::with_seed(8);
-    let mut any = || {
-        let hundredths = random.i32(-300..300);
-        let token = match random.u8(..3) {
-            0 => format!("{hundredths}e-2"),
-            1 => format!("{:.3}", f64::from(hundredths) / 100.0),
-            _ => format!("{}", f64::from(hundredths) / 100.0),
+fn fuzz_numbers_compare_by_their_value_however_they_are_written() {
+    for mut random in pegboard_fuzz::generators(8) {
+        let mut any = || {
+            let hundredths = random.i32(-300..300);
+            let token = match random.u8(..3) {
+                0 => format!("{hundredths}e-2"),
+                1 => format!("{:.3}", f64::from(hundredths) / 100.0),
+                _ => format!("{}", f64::from(hundredths) / 100.0),
+            };
+            (hundredths, Number::from_token(&token))
         };
-        (hundredths, Number::from_token(&token))
-    };
-    for _ in 0..5000 {
-        let (left, right) = (any(), any());
-        assert_eq!(left.1.compare(&right.1), left.0.cmp(&right.0));
+        for _ in 0..5000 {
+            let (left, right) = (any(), any());
+            assert_eq!(left.1.compare(&right.1), left.0.cmp(&right.0));
+        }
     }
 }
