@@ -168,6 +168,7 @@ def test_changed_machine_code_is_replaced_and_not_run(home):
     home.cli("stop")
     (file,) = (home.folder / "data/interpreter").iterdir()
     intact = file.read_bytes()
+    file.unlink()
     file.write_bytes(intact[:4096] + bytes(len(intact) - 4096))
     assert home.cli("run", "6 * 7").strip() == "42"
     assert file.read_bytes() == intact

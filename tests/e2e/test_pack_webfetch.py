@@ -275,7 +275,8 @@ def test_a_rule_about_urls_sees_a_labelled_one(home):
     site = Service(home)
     site.will(reply("<p>a</p>"))
     rule = f'webfetch:fetch_batch(urls="{site.url}/private/*")'
-    home.configure(tools={"webfetch": {"allow_private": True}}, policy={"approval_required": [rule]})
+    policy = {"approval_required": [rule], "approval_timeout": 0.1}
+    home.configure(tools={"webfetch": {"allow_private": True}}, policy=policy)
     agent = Agent(home)
     assert agent.value(f"webfetch.fetch_batch([('{site.url}/open', 'A')])") == {"A": "a"}
     assert "approv" in agent.error(f"webfetch.fetch_batch([('{site.url}/private/b', 'B')])").lower()
