@@ -46,7 +46,9 @@ def test_help_and_search_work_before_a_server_is_up(home):
 def test_on_demand_starts_at_a_call_and_stops_when_idle(home, quirks):
     home.configure(servers={"lazy": quirky(home, "lazy", *quirks, start="on_demand", idle_timeout=0.5)})
     agent = Agent(home)
-    assert (home.servers()["lazy"]["state"], home.journal("start", "lazy")) == ("idle", [])
+    # Every server shows as starting until the login shell has answered.
+    home.server("lazy", "idle")
+    assert home.journal("start", "lazy") == []
     first = agent.value("lazy.where()")["pid"]
     home.server("lazy", "idle")
     until(lambda: not running(home, "lazy"))
