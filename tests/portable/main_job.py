@@ -43,16 +43,20 @@ class Installation:
         )
         return (done.stdout + done.stderr).strip()
 
-    def as_agent(self, script: str, *arguments: str) -> str:
-        """The text of the reply that an AI client gets."""
-        with subprocess.Popen(
-            [str(self.program), *arguments],
+    def start(self, *command: str) -> "subprocess.Popen[str]":
+        """Starts a program in the project, with pipes for its input and output."""
+        return subprocess.Popen(
+            command,
             env=self.env,
             cwd=self.project,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             encoding="utf-8",
-        ) as bridge:
+        )
+
+    def as_agent(self, script: str, *arguments: str) -> str:
+        """The text of the reply that an AI client gets."""
+        with self.start(str(self.program), *arguments) as bridge:
             hello = {"protocolVersion": "2025-06-18", "capabilities": {}}
             request(bridge, "initialize", {**hello, "clientInfo": {"name": "main job", "version": "1"}})
             send(bridge, {"method": "notifications/initialized"})

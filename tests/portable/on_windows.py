@@ -10,7 +10,6 @@ import ctypes
 import json
 import os
 import signal
-import subprocess
 import sys
 import tempfile
 import time
@@ -120,14 +119,7 @@ def job_around(process_id: int) -> Iterator[None]:
 
 
 def check_closed_job(pegboard: Installation) -> None:
-    with subprocess.Popen(
-        [sys.executable, "-c", CLIENT, str(pegboard.program)],
-        env=pegboard.env,
-        cwd=pegboard.project,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        encoding="utf-8",
-    ) as client:
+    with pegboard.start(sys.executable, "-c", CLIENT, str(pegboard.program)) as client:
         assert client.stdout
         with job_around(client.pid):
             print(file=client.stdin, flush=True)
