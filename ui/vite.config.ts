@@ -2,6 +2,9 @@ import react from "@vitejs/plugin-react";
 import { defineConfig } from "vitest/config";
 
 const IN_A_BROWSER = {
+  setupFiles: ["e2e/setup.ts"],
+  // Each test has its own engine and page, and loading Playwright anew takes a second for each file.
+  isolate: false,
   testTimeout: 180_000,
   hookTimeout: 120_000,
   expect: { poll: { timeout: 30_000 } },
@@ -18,7 +21,7 @@ export default defineConfig({
   test: {
     projects: [
       { test: { name: "unit", include: ["src/**/*.test.ts"] } },
-      { test: { name: "e2e", include: ["e2e/*.test.ts"], maxWorkers: 2, ...IN_A_BROWSER } },
+      { test: { name: "e2e", include: ["e2e/*.test.ts"], maxWorkers: 3, ...IN_A_BROWSER } },
       { test: { name: "bench", include: ["e2e/*.bench.ts"], fileParallelism: false, ...IN_A_BROWSER } },
       { test: { name: "pictures", include: ["e2e/pictures.ts"], ...IN_A_BROWSER } },
     ],

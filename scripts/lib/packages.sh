@@ -9,7 +9,7 @@ PYTHON_PACKAGES=(python3 python3-venv)
 TEST_PACKAGES=(
   git ripgrep faketime xvfb xauth xdotool xclip dbus dbus-x11 gnome-keyring libsecret-tools
   openssl tinyproxy-bin microsocks libnss-wrapper mariadb-server-core mariadb-client-core
-  'webkit2gtk-driver|webkitgtk-webdriver' 'chromium|chromium-browser'
+  'webkit2gtk-driver|webkitgtk-webdriver' 'chromium-headless-shell|chromium-browser'
 )
 # The tests start these themselves, on loopback.
 TEST_DAEMONS=(prometheus-alertmanager haproxy postgresql)

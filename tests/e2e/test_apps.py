@@ -80,7 +80,7 @@ def test_a_real_app_renders_and_its_button_gets_through(home, tmp_path):
     clock = {"command": str(NODE_BIN / "mcp-server-basic-vanillajs"), "args": ["--stdio"]}
     home.configure(servers={"clock": clock})
     home.settle()
-    browser = shutil.which("chromium") or shutil.which("chromium-browser")
+    browser = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     steps = [browser, "get-time", "Get Server Time", tmp_path / "app.png"]
     shown = home.spawn("node", FIXTURES / "app_host.mjs", *steps, PEGBOARD, stdout=subprocess.PIPE)
     texts = json.loads(shown.communicate(timeout=4 * PATIENCE)[0])

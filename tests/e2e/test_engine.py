@@ -89,8 +89,8 @@ def test_the_next_engine_ends_what_a_killed_one_left(home, stubborn):
 
 def test_serve_stays_in_the_foreground_and_cleans_up_on_sigterm(home, stubborn):
     home.configure(servers={"probe": stubborn})
-    engine = home.spawn(PEGBOARD, "serve")
-    assert (until(home.status)["pid"], home.status()["host"]) == (engine.pid, "headless")
+    engine = home.serve(PEGBOARD, "serve")
+    assert (home.status()["pid"], home.status()["host"]) == (engine.pid, "headless")
     home.server()
     processes = home.engine_processes()
     engine.terminate()

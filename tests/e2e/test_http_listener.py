@@ -98,7 +98,7 @@ def test_serve_listens_where_it_is_told_and_says_when_it_cannot(home):
         refused = home.attempt("serve", "--http", f"127.0.0.1:{taken.getsockname()[1]}")
     assert refused.returncode != 0 and "cannot listen" in refused.stderr
     token = new_token(home, "early")
-    home.spawn(PEGBOARD, "serve", "--http", "127.0.0.1:0")
+    home.serve(PEGBOARD, "serve", "--http", "127.0.0.1:0")
     assert HttpAgent(home, f"{http_address(home)}/mcp", token).text("probe.echo(text='x')") == "x"
 
 

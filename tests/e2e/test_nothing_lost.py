@@ -168,8 +168,7 @@ def start_with_clock(home, offset):
     database = home.data_dir() / "pegboard.db"
     home.cli("stop")
     query(database, "UPDATE audit SET started_at = 0 WHERE tool_id = 'ot:version'")
-    home.spawn("faketime", "-f", offset, PEGBOARD, "serve", env=home.env | {"DONT_FAKE_MONOTONIC": "1"})
-    until(home.status)
+    home.serve("faketime", "-f", offset, PEGBOARD, "serve", env=home.env | {"DONT_FAKE_MONOTONIC": "1"})
     until(lambda: not query(database, "SELECT 1 FROM audit WHERE started_at = 0"))
 
 

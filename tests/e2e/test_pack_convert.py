@@ -141,6 +141,7 @@ def test_two_clients_with_one_stem_at_once(agent, shared_home, project):
 @pytest.mark.parametrize(
     ("profile", "may_read"), [("reader", True), ("no_writing", True), ("no_reading", False)]
 )
+@pytest.mark.usefixtures("agent")
 def test_a_profile_holds(shared_home, project, profile, may_read):
     held = Agent(shared_home, args=["--profile", profile])
     assert held.error_code("convert.auto('*.docx', 'out')") == "NOT_AUTHORIZED"

@@ -221,7 +221,7 @@ def test_a_write_that_fails_halfway_leaves_the_old_content(home, append):
     limit = 4 << 20
     file = home.write(home.project / "a.txt", "old")
     home.configure()
-    home.spawn("sh", "-c", 'trap "" XFSZ; exec "$0" serve', PEGBOARD)
+    home.serve("sh", "-c", 'trap "" XFSZ; exec "$0" serve', PEGBOARD)
     agent = Agent(home)
     # The first run unpacks the interpreter, which is larger than the limit.
     assert agent.text("1") == "1"

@@ -157,8 +157,7 @@ def test_a_program_that_is_removed_is_reported_and_hands_over_when_it_is_back(ho
 @pytest.mark.parametrize(("flag", "limit"), [("-Sn", 256), ("-n", 128)])
 def test_eighty_runs_at_once_succeed_under_a_low_limit_on_open_files(home, flag, limit):
     home.configure(policy={"approval_required": []})
-    home.spawn("sh", "-c", f'ulimit {flag} {limit}; exec "$0" serve', PEGBOARD)
-    engine = psutil.Process(until(home.status)["pid"])
+    engine = psutil.Process(home.serve("sh", "-c", f'ulimit {flag} {limit}; exec "$0" serve', PEGBOARD).pid)
     # One client gets only 16 runs at once.
     agents = [Agent(home) for _ in range(5)]
     # Each command lasts long enough for the runs to overlap. Nothing depends on how long that is.

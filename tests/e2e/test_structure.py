@@ -98,11 +98,12 @@ def test_no_crate_depends_on_one_beside_or_above_it(crate):
 @pytest.mark.parametrize("crate", CRATES)
 def test_no_type_has_its_methods_all_over_its_crate(crate):
     files = dict(sources(crate))
+    declared = {path: set(re.findall(r"\b(?:struct|enum) (\w+)", code)) for path, code in files.items()}
     places = defaultdict(set)
     for path, code in files.items():
         for name in re.findall(r"(?m)^impl(?:<.*?>)? (?:.* for )?(?:\w+::)*(\w+)", code):
             # Several packs each have a type of their own with one name.
-            namesakes = [other for other in files if re.search(rf"\b(struct|enum) {name}\b", files[other])]
+            namesakes = [other for other in files if name in declared[other]]
             places[name, path if len(namesakes) > 1 and path in namesakes else None].add(str(path))
     assert {name: found for (name, _), found in places.items() if len(found) > MAX_FILES_WITH_METHODS} == {}
 

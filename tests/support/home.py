@@ -132,6 +132,12 @@ class Home:
         self.cleanup.callback(_end, process)
         return process
 
+    def serve(self, *command: object, **options: Any) -> subprocess.Popen[bytes]:
+        """Starts an engine by `command`, and waits for it: an earlier client would start one of its own."""
+        process = self.spawn(*command, **options)
+        until(self.status)
+        return process
+
     def status(self) -> Json | None:
         done = self.attempt("status", "--format", "json")
         return json.loads(done.stdout) if done.returncode == 0 else None

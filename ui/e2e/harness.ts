@@ -1,21 +1,14 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, dirname, join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
-import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
-import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import type { BrowserContextOptions, Page } from "playwright-core";
+import { expect, onTestFinished } from "vitest";
 import { connectAgent } from "./agent";
+import { newPage } from "./browser";
 import { goTo } from "./page";
 
 const REPO = resolve(import.meta.dirname, "../..");
@@ -48,17 +41,6 @@ export function newProject(): string {
   onTestFinished(() => rmSync(folder, { recursive: true }));
   return folder;
 }
-
-let browser: Browser;
-
-beforeAll(async () => {
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  const executablePath = folders.map((folder) => join(folder, "chromium")).find(existsSync);
-  if (!executablePath) throw new Error("These tests need `chromium` on PATH.");
-  browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-});
-
-afterAll(() => browser?.close());
 
 const NOT_INHERITED = /^(XDG|DBUS|PEGBOARD|OLLAMA|ANTHROPIC|OPENAI|GEMINI|GOOGLE)_/;
 
@@ -148,7 +130,7 @@ export async function startEngine(
 
 /** Opens `url` in a fresh profile. An uncaught error or a breach of the CSP fails the test. */
 export async function openPage(url: string, options: BrowserContextOptions = {}): Promise<Page> {
-  const page = await browser.newPage({
+  const page = await newPage({
     viewport: { width: 1100, height: 800 },
     colorScheme: "light",
     ...options,
