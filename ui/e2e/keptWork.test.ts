@@ -35,6 +35,22 @@ async function expectWorkKept(page: Page) {
   expect(await box(page, "Snippet body").innerText()).toBe("7 * 8");
 }
 
+type Engine = Awaited<ReturnType<typeof startEngine>>;
+
+/** The bytes of the engine's database files, as text. */
+async function storedText(engine: Engine): Promise<string> {
+  const { data_dir } = JSON.parse(await engine.cli("status", "--format", "json"));
+  const files = readdirSync(data_dir, { withFileTypes: true }).filter((entry) => entry.isFile());
+  return files.map(({ name }) => readFileSync(join(data_dir, name), "latin1")).join("");
+}
+
+/** The page's last save outlives it, so a restart has to wait for `lastSaved` to arrive. */
+async function leaveAndRestart(page: Page, engine: Engine, lastSaved: string): Promise<Page> {
+  await page.goto("about:blank");
+  await expect.poll(async () => (await storedText(engine)).includes(lastSaved)).toBe(true);
+  return openPage(await engine.restart());
+}
+
 test("drafts survive a reload, and one that was saved does not come back", async () => {
   const { page, engine } = await openChat({ config: CONFIG });
   await leaveWorkUnsaved(page);
@@ -54,9 +70,8 @@ test("they survive a new start of `pegboard ui` too, with what was typed just be
   await leaveWorkUnsaved(page);
   await goTo(page, "Console");
   await write(box(page, "Python code"), "typed_last = 1");
-  await page.goto("about:blank");
 
-  const again = await openPage(await engine.restart());
+  const again = await leaveAndRestart(page, engine, "typed_last");
   await goTo(again, "Console");
   expect(await box(again, "Python code").innerText()).toBe("typed_last = 1");
   await write(box(again, "Python code"), "unsent = 1");
@@ -67,8 +82,7 @@ test("First start stays skipped at a new address", async () => {
   const engine = await startEngine("servers: {}\n");
   const page = await openPage(engine.url);
   await page.getByRole("button", { name: /^Skip/ }).click();
-  await page.goto("about:blank");
-  await box(await openPage(await engine.restart()), "Python code").waitFor();
+  await box(await leaveAndRestart(page, engine, "dismissed"), "Python code").waitFor();
 });
 
 test("a draft is kept without the key that was typed into it", async () => {
@@ -82,8 +96,6 @@ test("a draft is kept without the key that was typed into it", async () => {
   expect(await box(page, "Name").inputValue()).toBe("half_typed");
   expect(await box(page, "Value of variable 1").inputValue()).toBe("");
 
-  const { data_dir } = JSON.parse(await engine.cli("status", "--format", "json"));
-  const files = readdirSync(data_dir, { withFileTypes: true }).filter((entry) => entry.isFile());
-  const stored = files.map(({ name }) => readFileSync(join(data_dir, name), "latin1")).join("");
+  const stored = await storedText(engine);
   expect([stored.includes("half_typed"), stored.includes("tok-0123456789")]).toEqual([true, false]);
 });
