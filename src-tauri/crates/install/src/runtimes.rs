@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use pegboard_api::Os;
 use pegboard_system::environment::EnvVars;
 use pegboard_system::program;
 
@@ -9,7 +10,7 @@ use crate::recipe::{Package, Piece, Recipe};
 
 /// Within an install's folder.
 pub const VENV: &str = ".venv";
-pub const VENV_PYTHON: &str = if cfg!(windows) { ".venv\\Scripts\\python.exe" } else { ".venv/bin/python" };
+pub const VENV_PYTHON: &str = Os::CURRENT.venv_python();
 
 /// Each error names what is missing, and how to get it.
 pub struct Runtimes {

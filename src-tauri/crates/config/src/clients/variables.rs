@@ -1,5 +1,6 @@
 //! A client's variables, rewritten as ours. What the client takes literally stays literal.
 
+use pegboard_api::Os;
 use serde_json::Value;
 
 use super::client::Variables;
@@ -71,7 +72,7 @@ fn in_braces(inside: &str, style: Variables) -> Option<String> {
         _ if !matches!(style, Variables::Editor | Variables::Any) => None,
         Some(("env", name)) => Some(of_environment(name)),
         Some(("input", id)) => Some(format!("${{keyring:{}}}", secret_name(id))),
-        None if inside == "userHome" => Some(if cfg!(windows) { "${USERPROFILE}" } else { "${HOME}" }.into()),
+        None if inside == "userHome" => Some(format!("${{{}}}", Os::CURRENT.home_variable())),
         None if ["workspaceFolder", "workspaceRoot"].contains(&inside) => Some(PROJECT_VARIABLE.into()),
         None if ["pathSeparator", "/"].contains(&inside) => Some(std::path::MAIN_SEPARATOR.into()),
         _ => None,

@@ -3,7 +3,7 @@
 use std::path::{MAIN_SEPARATOR_STR, Path};
 
 use indexmap::IndexMap;
-use pegboard_api::{InputKind, InstallInput};
+use pegboard_api::{InputKind, InstallInput, Os};
 use pegboard_config::variables::expand_home;
 use serde::Deserialize;
 use serde_json::Value;
@@ -15,14 +15,6 @@ use crate::recipe::{Argument, Input, Package, Piece, Recipe, Template, key_of};
 use crate::runtimes::VENV_PYTHON;
 
 const VERSIONS: [&str; 4] = ["0.1", "0.2", "0.3", "0.4"];
-/// As Node names it.
-const PLATFORM: &str = if cfg!(windows) {
-    "win32"
-} else if cfg!(target_os = "macos") {
-    "darwin"
-} else {
-    "linux"
-};
 
 #[derive(Deserialize)]
 struct Manifest {
@@ -102,8 +94,9 @@ pub fn offer(file: &Path) -> Result<Offer, String> {
             one_line(version, 20)
         ));
     }
-    if manifest.compatibility.platforms.as_ref().is_some_and(|all| !all.iter().any(|each| each == PLATFORM)) {
-        return Err(format!("it is not made for {PLATFORM}"));
+    let platform = Os::CURRENT.node_platform();
+    if manifest.compatibility.platforms.as_ref().is_some_and(|all| !all.iter().any(|each| each == platform)) {
+        return Err(format!("it is not made for {platform}"));
     }
     let requirements = match manifest.server.kind.as_str() {
         "uv" => Some(requirements(&mut archive)?),
@@ -150,7 +143,7 @@ impl Manifest {
             recipe.ask_for(setting.to_input(key), setting.kind == "directory");
         }
         let common = self.server.mcp_config.clone();
-        let own = common.platform_overrides.get(PLATFORM).cloned().unwrap_or_default();
+        let own = common.platform_overrides.get(Os::CURRENT.node_platform()).cloned().unwrap_or_default();
         let mut args = own.args.or(common.args).unwrap_or_default();
         let entry_point = self.server.entry_point.trim_start_matches("./");
         if self.server.kind == "uv" {
@@ -181,8 +174,8 @@ impl Manifest {
     fn command(&self, stated: &str) -> Result<Template, String> {
         let whole = Template::parse(stated, "${", constant).shown();
         if !whole.contains(['/', '\\', '$']) && self.server.kind != "binary" {
-            let is_python = whole == "python" && !cfg!(windows);
-            return Ok(Template::text(if is_python { "python3" } else { &whole }));
+            let [python, _] = Os::CURRENT.python_names();
+            return Ok(Template::text(if whole == "python" { python } else { &whole }));
         }
         let within = whole
             .strip_prefix("${__dirname}")

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use pegboard_api::Os;
 use pegboard_confine::HostRule;
 use pegboard_system::environment::{EnvVars, essentials};
 use serde::Deserialize;
@@ -91,7 +92,7 @@ pub async fn install(
 
     (workshop.report)("Running its install scripts, confined");
     run_scripts(listed, registry, staged, workshop).await?;
-    let file = if cfg!(windows) { format!("{program}.cmd") } else { program };
+    let file = Os::CURRENT.npm_program(&program);
     Ok(Built { version, program: Some(folder.join("node_modules").join(".bin").join(file)) })
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use pegboard_api::text::clip_start;
-use pegboard_api::{Error, ErrorCode, Result};
+use pegboard_api::{Error, ErrorCode, Os, Result};
 use pegboard_config::variables::resolve_path;
 use pegboard_system::environment::EnvVars;
 use pegboard_system::program;
@@ -36,11 +36,7 @@ pub struct Installed {
 /// Links stay as they are, since a virtual environment is known by the path of its `python`.
 pub fn interpreter(configured: Option<&str>, folder: &Path, environment: &EnvVars) -> Option<PathBuf> {
     let Some(configured) = configured else {
-        // On Windows `python3` is usually a stub that opens the Store.
-        return program::find(
-            if cfg!(windows) { &["python", "py"] } else { &["python3", "python"] },
-            environment,
-        );
+        return program::find(&Os::CURRENT.python_names(), environment);
     };
     let path = resolve_path(configured, folder);
     let candidates =
