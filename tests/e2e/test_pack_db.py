@@ -66,6 +66,12 @@ def test_parameters_are_bound(agent, file):
     assert result["rows"] == [{"a": text, "b": ":b", "c": 4, "d": None}]
 
 
+def test_a_decimal_is_not_compared_as_text(agent):
+    query = "from decimal import Decimal\ndb.query('SELECT 15.5 > :x more', 'sqlite://', dict(x={}))"
+    assert ":x is a Decimal" in agent.error(query.format("Decimal('10')"))
+    assert agent.value(query.format("float(Decimal('10'))"))["rows"] == [{"more": 1}]
+
+
 @pytest.mark.parametrize(
     ("sql", "params", "code"),
     [

@@ -91,6 +91,18 @@ def test_dates_become_dates_and_keep_the_cell_s_look(agent, project, is_1904):
     assert (sheet["A1"].font.b, sheet["B1"].number_format) == (True, "d.m.yy h:mm")
 
 
+def test_a_decimal_is_a_number_and_its_text_stays_text(agent, project):
+    path = plain(project / "a.xlsx", [[None]])
+    start = "from datetime import date\nfrom decimal import Decimal\nprice = Decimal('12.50')\n"
+    row = "[price, price, Decimal('1E+3'), '7.50', date(2024, 2, 3)]"
+    assert "Stored 1 decimal number as text" in agent.text(f"{start}excel.write('a.xlsx', [{row}])")
+    written = [[12.5, 12.5, 1000, "7.50", datetime.datetime(2024, 2, 3)]]
+    assert values(path) == written
+    assert "told apart" in agent.error(f"{start}excel.write('a.xlsx', [['12.50', price]])")
+    assert "cannot hold" in agent.error(f"{start}excel.write('a.xlsx', [[Decimal('NaN')]])")
+    assert values(path) == written
+
+
 def test_an_empty_text_empties_a_cell_and_none_or_a_short_row_leaves_it(agent, project):
     path = plain(project / "a.xlsx", [[1, 2, 3], [4, 5, 6]])
     agent.text("excel.write('a.xlsx', [[None, '', 7], [8]])")

@@ -60,6 +60,8 @@ pub trait Host: Send + Sync {
     fn approve_connection<'a>(&'a self, address: &'a str) -> BoxFuture<'a, Result<()>>;
     /// The texts among the arguments that were dates or times in the script.
     fn dates_in_arguments(&self) -> HashSet<String>;
+    /// The texts among the arguments that were a `Decimal` in the script, as often as each was.
+    fn decimals_in_arguments(&self) -> Vec<String>;
     /// Masks this text from now on.
     fn keep_secret(&self, secret: &str);
     /// The `pegboard` command, which runs the workers.

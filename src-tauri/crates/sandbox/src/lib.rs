@@ -61,6 +61,8 @@ pub struct Attachments {
     pub texts: Vec<String>,
     /// The texts among them that were dates or times in the script.
     pub dates: Vec<String>,
+    /// The text of each `Decimal` among them, as often as it occurs.
+    pub decimals: Vec<String>,
     /// For `ot.keep`, each value as a pickle in base64. Only the same client's scripts ever read one.
     pub pickles: std::collections::HashMap<String, String>,
 }

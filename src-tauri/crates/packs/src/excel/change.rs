@@ -135,8 +135,9 @@ impl AddSheet {
 }
 
 impl Write {
-    pub async fn call(self, context: &Context<'_>) -> Result<String> {
+    pub async fn call(mut self, context: &Context<'_>) -> Result<String> {
         let start = Cell::parse(&self.start_cell)?;
+        super::decimals::turn_into_numbers(&mut self.data, &context.host.decimals_in_arguments())?;
         let known_dates = context.host.dates_in_arguments();
         let meanings = Meanings { dates: self.dates, known_dates, formulas: self.formulas };
         let mut draft = Draft::begin(context, &self.filepath).await?;

@@ -2,6 +2,7 @@
 
 mod addresses;
 mod change;
+mod decimals;
 mod lines;
 mod read;
 mod workbook;

@@ -1,8 +1,10 @@
 """The objects through which a script calls tools."""
 
 import json
+import os
 import re
 from datetime import date, time
+from decimal import Decimal
 from typing import Any
 
 from _pegboard import host, kept, results
@@ -63,15 +65,23 @@ def _encode_if_plain(parts: tuple[object, ...]) -> str | None:
 
 def _convert_and_encode(parts: tuple[object, ...]) -> str:
     dates: list[str] = []
+    # A value is converted once however often it occurs, so each Decimal is marked, and counted in the text.
+    mark = os.urandom(16).hex()
 
-    def noting_dates(value: object) -> object:
+    def noting_types(value: object) -> object:
         if isinstance(value, (date, time)):
             dates.append(value.isoformat())
+        if isinstance(value, Decimal):
+            return mark + str(value)
         return _argument(value)
 
-    text = compact_json(parts, noting_dates, strict=True)
+    pieces = compact_json(parts, noting_types, strict=True).split(mark)
+    decimals = [piece[: piece.index('"')] for piece in pieces[1:]]
+    text = "".join(pieces)
     if dates:
         text = _with_attachment(text, "dates", sorted(set(dates)), has_others=len(parts) > 2)
+    if decimals:
+        text = _with_attachment(text, "decimals", decimals, has_others=len(parts) > 2 or bool(dates))
     return text
 
 

@@ -23,6 +23,7 @@ struct Writer {
     /// How many texts were kept as text, though they look like these.
     like_formulas: usize,
     like_dates: usize,
+    like_fractions: usize,
 }
 
 pub fn values(
@@ -52,7 +53,7 @@ pub fn values(
     let has_dates = meanings.dates || !meanings.known_dates.is_empty();
     let styles = if has_dates { Some(Styles::read(book)?) } else { None };
     let epoch = book.outline.epoch();
-    let mut writer = Writer { meanings, styles, epoch, like_formulas: 0, like_dates: 0 };
+    let mut writer = Writer { meanings, styles, epoch, like_formulas: 0, like_dates: 0, like_fractions: 0 };
     cells::fill(book, sheet, area, |cell, element| {
         let Some(value) = value_at(cell).filter(|_| !headers.contains(&cell)) else { return Ok(()) };
         writer
@@ -70,6 +71,10 @@ pub fn values(
     if writer.like_dates > 0 {
         let amount = counted(writer.like_dates, "ISO date");
         sentence += &format!(". Stored {amount} as text: pass dates=True for real dates");
+    }
+    if writer.like_fractions > 0 {
+        let amount = counted(writer.like_fractions, "decimal number");
+        sentence += &format!(". Stored {amount} as text, which sums pass over: pass floats for numbers");
     }
     Ok(sentence)
 }
@@ -136,6 +141,9 @@ impl Writer {
             }
             self.like_dates += 1;
         }
+        if is_like_fraction(text) {
+            self.like_fractions += 1;
+        }
         if text.encode_utf16().count() > MAX_TEXT_LETTERS {
             return Err(Error::limit(format!("a cell holds {MAX_TEXT_LETTERS} characters at most")));
         }
@@ -147,6 +155,11 @@ impl Writer {
         cell.push(inline);
         Ok(())
     }
+}
+
+/// Such as "12.50", which is how `db.query` gives a `NUMERIC`. Digits alone are more often a code.
+fn is_like_fraction(text: &str) -> bool {
+    text.contains('.') && text.parse::<f64>().is_ok()
 }
 
 fn exact(number: &Number) -> Result<String> {

@@ -149,6 +149,10 @@ impl Host for PackContext<'_> {
         ATTACHMENTS.try_with(|sent| sent.dates.iter().cloned().collect()).unwrap_or_default()
     }
 
+    fn decimals_in_arguments(&self) -> Vec<String> {
+        ATTACHMENTS.try_with(|sent| sent.decimals.clone()).unwrap_or_default()
+    }
+
     fn keep_secret(&self, secret: &str) {
         self.context.keep_secret(secret);
     }
