@@ -178,6 +178,7 @@ def test_each_form_of_a_rule_against_reading(home):
     rules = {
         "Read(./.env.*)": ".env.local",
         "Read(./secrets/**)": "secrets/deep/a.txt",
+        "Read(../project/up.txt)": "up.txt",
         "Read(**/*.sqlite)": "data/main.sqlite",
         "Read(/config/prod.json)": "config/prod.json",
         f"Read(/{home.project}/payroll.csv)": "payroll.csv",

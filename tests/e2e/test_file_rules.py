@@ -117,6 +117,28 @@ def test_a_folder_that_holds_a_denied_file_is_not_deleted(home):
     assert hidden.read_text() == "Kept"
 
 
+@pytest.mark.parametrize("glob", ["folder/plan.txt", "./folder/**", "folder/", "plan.*"])
+def test_a_relative_glob_denies_a_path_of_the_project(home, glob):
+    home.configure()
+    home.write(home.project / "folder/plan.txt", "Hidden")
+    home.write(home.project / "open.txt", "Open")
+    agent = Agent(home, env={"PEGBOARD_DENY_PATHS": f'["{glob}"]'})
+    assert agent.error_code("file.read('folder/plan.txt')") == REFUSED
+    assert "Open" in agent.text("file.read('open.txt')")
+
+
+def test_a_denied_file_is_not_moved_out_of_its_rule_and_a_copy_says_that_it_lacks_one(home):
+    home.configure()
+    for path in ("one/plan.txt", "one/open.txt", "two/keys/a", "two/keys/b"):
+        home.write(home.project / path, "Text")
+    agent = Agent(home, env={"PEGBOARD_DENY_PATHS": '["one/plan.txt", "**/keys"]'})
+    assert agent.error_code("file.move('one', 'moved')") == REFUSED
+    assert agent.text("file.move('two', 'three')") == "OK: moved two to three"
+    assert agent.error_code("file.read('three/keys/a')") == REFUSED
+    assert "may not reach: 1 " in agent.text("file.copy('one', 'copy')")
+    assert [each.name for each in (home.project / "copy").iterdir()] == ["open.txt"]
+
+
 @pytest.mark.parametrize(
     ("rule", "call"),
     [

@@ -92,12 +92,17 @@ impl Copy {
                 files.guard.find(&self.source)?
             };
             let (target, parts) = destination(files, &source, &self.dest, self.overwrite)?;
+            let hidden = files.denied_inside(&source)?.len();
             target.create_folder()?;
-            let note = match copy_parts(files, &parts, keeps_links)? {
+            let mut note = match copy_parts(files, &parts, keeps_links)? {
                 0 => String::new(),
                 left_out if keeps_links => format!(", without {left_out} special files"),
                 left_out => format!(", without {left_out} links or special files"),
             };
+            if hidden > 0 {
+                note +=
+                    &format!(". The copy lacks what this client may not reach: {hidden} files or folders");
+            }
             Ok(format!("OK: copied {} to {}{note}", source.shown, target.shown))
         };
         // A new link changes where paths lead, as a move does.
@@ -148,6 +153,12 @@ impl Move {
                 let source = files.guard.entry(&self.source)?;
                 files.permit(&source)?;
                 let (target, parts) = destination(files, &source, &self.dest, self.overwrite)?;
+                if files.would_uncover(&source, &target)? {
+                    let message = format!("{} holds files that this client may not reach", source.shown);
+                    return Err(
+                        Error::new(ErrorCode::NotAuthorized, message).hint("Move the others one by one.")
+                    );
+                }
                 parts.iter().try_for_each(|(part, _)| files.permit_part(part, &source))?;
                 target.create_folder()?;
                 source.root.rename(&source.inside, &target.root, &target.inside).map_err(|error| {

@@ -71,14 +71,27 @@ impl Files {
         walker
     }
 
-    /// Whether a folder has something inside that the client's own rules hide from `walker`.
-    pub(crate) fn holds_denied(&self, folder: &Place) -> Result<bool> {
+    /// What the client's own rules hide from `walker` inside a folder. A hidden folder stands for all that it holds.
+    pub(crate) fn denied_inside(&self, folder: &Place) -> Result<Vec<PathBuf>> {
+        let mut denied = Vec::<PathBuf>::new();
         if self.guard.denied.is_empty() || !folder.metadata()?.is_dir() {
-            return Ok(false);
+            return Ok(denied);
         }
         for entry in WalkBuilder::new(&folder.real).standard_filters(false).build().flatten() {
             self.go_on()?;
-            if self.guard.is_denied(entry.path()) {
+            let is_counted = denied.last().is_some_and(|last| entry.path().starts_with(last));
+            if !is_counted && self.guard.is_denied(entry.path()) {
+                denied.push(entry.into_path());
+            }
+        }
+        Ok(denied)
+    }
+
+    /// Whether something that is hidden in the folder `from` would not be, once that folder is `to`.
+    pub(crate) fn would_uncover(&self, from: &Place, to: &Place) -> Result<bool> {
+        for hidden in self.denied_inside(from)? {
+            let rest = hidden.strip_prefix(&from.real).map_err(Error::internal)?;
+            if !self.guard.is_denied(&to.real.join(rest)) {
                 return Ok(true);
             }
         }

@@ -1,5 +1,6 @@
 //! The one guard on every path that a tool is given.
 
+mod denied;
 mod files;
 mod names;
 pub(crate) mod spelling;
@@ -12,7 +13,7 @@ use std::sync::Arc;
 
 use cap_std::fs::Dir;
 pub use files::Files;
-use globset::{GlobBuilder, GlobSet};
+use globset::GlobSet;
 pub use names::is_guarded;
 use pegboard_api::text::clip;
 use pegboard_api::{Error, ErrorCode, Os, Result};
@@ -74,7 +75,7 @@ fn real_entry(path: &Path) -> Option<PathBuf> {
         // This gives the file's own name for a short one, which the rules would not know.
         return real(&entry);
     }
-    let may_hide_its_name = spelling::may_be_short_name(Os::CURRENT, &name.to_string_lossy());
+    let may_hide_its_name = spelling::may_be_short_name(Os::CURRENT, folder, name);
     (!may_hide_its_name).then_some(entry)
 }
 
@@ -92,14 +93,6 @@ fn every_spelling(paths: &[PathBuf]) -> Vec<PathBuf> {
         spellings.push(real(path).unwrap_or_else(|| path.clone()));
     }
     spellings.iter().map(|path| lower(path)).collect()
-}
-
-fn glob_set(globs: &[String]) -> Result<GlobSet> {
-    let unusable = |error: globset::Error| Error::invalid(format!("A rule about files is unusable: {error}"));
-    let build = |glob: &String| {
-        GlobBuilder::new(&expand_home(glob)).case_insensitive(true).literal_separator(true).build()
-    };
-    GlobSet::new(globs.iter().map(build).collect::<Result<Vec<_>, _>>().map_err(unusable)?).map_err(unusable)
 }
 
 fn refused(path: &str, why: impl std::fmt::Display) -> Error {
@@ -132,10 +125,12 @@ impl Guard {
             });
         let mut moved_settings = Vec::from_iter(CLIENTS.iter().flat_map(Client::moved_files));
         moved_settings.extend(roots.iter().flat_map(|(root, _)| names::clients_files_behind_links(root)));
+        let root_paths = Vec::from_iter(roots.iter().map(|(root, _)| root.as_path()));
+        let denied = denied::glob_set(&denied, &root_paths)?;
         Ok(Self {
             linked: linked.collect(),
             roots,
-            denied: glob_set(&denied)?,
+            denied,
             moved_settings: every_spelling(&moved_settings),
             private: every_spelling(&private),
             code: every_spelling(&code),

@@ -1,5 +1,8 @@
 //! Paths and globs as each system reads them.
 
+use std::ffi::OsStr;
+use std::path::Path;
+
 use pegboard_api::Os;
 
 /// Whether the system may take the path for another than it spells. Windows drops a name's trailing dots and spaces,
@@ -17,9 +20,13 @@ pub fn is_ambiguous(os: Os, path: &str) -> bool {
         .any(|name| name.contains(':') || name.ends_with(['.', ' ']))
 }
 
-/// Whether it may be a file's second name, such as `PROGRA~1`.
-pub fn may_be_short_name(os: Os, name: &str) -> bool {
-    os == Os::Windows && name.contains('~')
+/// Whether it may be a file's second name, such as `PROGRA~1`. A folder's listing has only the first names.
+pub fn may_be_short_name(os: Os, folder: &Path, name: &OsStr) -> bool {
+    if os != Os::Windows || !name.to_string_lossy().contains('~') {
+        return false;
+    }
+    let mut entries = folder.read_dir().into_iter().flatten().flatten();
+    !entries.any(|entry| entry.file_name() == name)
 }
 
 /// For a glob in gitignore's syntax, to which a backslash is an escape on every system.
@@ -42,4 +49,15 @@ fn only_windows_reads_a_name_as_another() {
 fn a_backslash_in_a_glob_parts_folders_only_on_windows() {
     assert_eq!(with_slashes(Os::Windows, r"!src\sub\**"), "!src/sub/**");
     assert_eq!(with_slashes(Os::Linux, r"a\*"), r"a\*");
+}
+
+#[test]
+fn a_name_with_a_tilde_is_a_files_own_if_its_folder_lists_it() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("notes~1"), "").unwrap();
+    let may_be_short = |os, name| may_be_short_name(os, folder.path(), OsStr::new(name));
+    assert!(may_be_short(Os::Windows, "SECRET~1"));
+    assert!(!may_be_short(Os::Windows, "notes~1"));
+    assert!(!may_be_short(Os::Windows, "secret"));
+    assert!(!may_be_short(Os::Linux, "SECRET~1"));
 }

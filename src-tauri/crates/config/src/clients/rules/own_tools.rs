@@ -17,8 +17,11 @@ const COUNTERPARTS: [(&str, &str); 5] = [
     ("bash powershell run_shell_command shelltool", "shell:*"),
     ("webfetch web_fetch", "webfetch:* tavily:extract*"),
     ("websearch google_web_search web_search", "brave:* ground:* web:search tavily:search* tavily:research"),
-    ("edit write write_file replace", "file:write file:edit file:copy file:move file:delete"),
-    ("read read_file readfiletool", "file:* ripgrep:*"),
+    (
+        "edit write write_file replace",
+        "file:write file:edit file:copy file:move file:delete ot_forge:install_skills ot_forge:create_ext",
+    ),
+    ("read read_file readfiletool", "file:* ripgrep:* mem:write"),
 ];
 
 const OPENCODE_TOOLS: [&str; 5] = ["bash", "webfetch", "websearch", "edit", "read"];
@@ -175,6 +178,9 @@ fn path_glob(pattern: &str) -> String {
     match pattern.strip_prefix("//") {
         Some(from_top) => format!("/{from_top}"),
         None if pattern.starts_with("~/") || pattern.starts_with("**/") => pattern.into(),
-        None => format!("**/{}", pattern.trim_start_matches("./").trim_start_matches('/')),
+        None => format!(
+            "**/{}",
+            pattern.trim_start_matches("./").trim_start_matches("../").trim_start_matches('/')
+        ),
     }
 }
