@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent import Agent
+from agent import Agent, whole_text
 from helpers import audit
 from test_approvals import deciding
 
@@ -127,6 +127,20 @@ def test_a_relative_glob_denies_a_path_of_the_project(home, glob):
     assert "Open" in agent.text("file.read('open.txt')")
 
 
+@pytest.mark.parametrize("glob", ["vault/**", "vault/*.txt", "vault"])
+def test_a_glob_that_leads_through_a_link_covers_what_is_behind_it(home, glob):
+    home.configure()
+    home.write(home.project / "store/plan.txt", "PLAN hidden")
+    home.write(home.project / "open.txt", "PLAN open")
+    (home.project / "vault").symlink_to("store")
+    agent = Agent(home, env={"PEGBOARD_DENY_PATHS": f'["{glob}"]'})
+    for call in ("read('vault/plan.txt')", "read('store/plan.txt')", "move('vault', 'v')", "delete('vault')"):
+        assert agent.error_code(f"file.{call}") == REFUSED, call
+    assert "open" in agent.text("file.grep('PLAN')")
+    for call in ("file.grep('PLAN')", "file.grep('PLAN', path='vault')", "ripgrep.search('PLAN', 'vault')"):
+        assert "PLAN hidden" not in whole_text(agent.run(call)), call
+
+
 def test_a_denied_file_is_not_moved_out_of_its_rule_and_a_copy_says_that_it_lacks_one(home):
     home.configure()
     for path in ("one/plan.txt", "one/open.txt", "two/keys/a", "two/keys/b"):
@@ -135,7 +149,7 @@ def test_a_denied_file_is_not_moved_out_of_its_rule_and_a_copy_says_that_it_lack
     assert agent.error_code("file.move('one', 'moved')") == REFUSED
     assert agent.text("file.move('two', 'three')") == "OK: moved two to three"
     assert agent.error_code("file.read('three/keys/a')") == REFUSED
-    assert "may not reach: 1 " in agent.text("file.copy('one', 'copy')")
+    assert "lacks 1 of its paths" in agent.text("file.copy('one', 'copy')")
     assert [each.name for each in (home.project / "copy").iterdir()] == ["open.txt"]
 
 

@@ -154,6 +154,28 @@ def test_postgres_parameters_take_the_type_of_their_place(agent):
     assert agent.error_code(query("SELECT :n, $1", "postgresql", params)) == INVALID
 
 
+def with_values(sql, scheme, params):
+    """`params` is Python, since JSON has neither type."""
+    imports = "from datetime import UTC, datetime\nfrom decimal import Decimal\n"
+    return f"{imports}list(db.query({sql!r}, {scheme!r}, dict({params}))['rows'][0].values())"
+
+
+def test_a_decimal_is_calculated_with_exactly(agent, server):
+    sql = "SELECT floor(1.15 * :a) a, 1234567890123456.78 + :b b, 3 / :c = 1.5 c, :d + 1 d"
+    params = "a=Decimal('100'), b=Decimal('0.01'), c=Decimal('2'), d=Decimal('1.5E-7')"
+    expected = [115, "1234567890123456.79", True, "1.00000015"]
+    assert agent.value(with_values(sql, server.scheme, params)) == expected
+    assert "told apart" in agent.error(with_values("SELECT :a", server.scheme, "a='1', b=[Decimal(1)]"))
+
+
+def test_a_datetime_loses_neither_its_time_nor_its_zone(agent):
+    sql = "SELECT '2024-07-01'::date < :noon a, '2024-07-01 12:00+02'::timestamptz::timestamp = :ten b"
+    params = "noon=datetime(2024, 7, 1, 12), ten=datetime.fromisoformat('2024-07-01T15:30+05:30')"
+    assert agent.value(with_values(sql, "postgresql", params)) == [True, True]
+    assert "time zone" in agent.error(with_values("SELECT now() > :t", "mysql", "t=datetime.now(UTC)"))
+    assert agent.value(with_values("SELECT now() > :t", "mysql", "t=datetime(2024, 7, 1)")) == [1]
+
+
 def test_mysql_never_rewrites_a_string(agent):
     assert agent.error_code(query("SELECT 1-'2', ':a'", "mysql")) == INVALID
     assert row(agent, "SELECT 1 - '2', ':a'", "mysql") == [-1, ":a"]

@@ -50,8 +50,8 @@ class Home:
         """Fails if anything that the engine started outlives it."""
         try:
             self.cleanup.close()
-            if self.status():
-                self.engine_processes()
+            if status := self.status():
+                self.family(status["pid"])
                 self.cli("stop")
             until_gone(self._started, patience=15)
         finally:

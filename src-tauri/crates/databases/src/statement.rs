@@ -7,6 +7,7 @@ use pegboard_api::{Error, ErrorCode, Result};
 use serde_json::{Map, Value};
 
 use crate::lexer::{Dialect, Kind, Token, tokens};
+use crate::script_types::{ScriptType, ScriptTypes, placeholder};
 
 const MAX_SQL_BYTES: usize = 1 << 20;
 const MAX_PARAMETERS: usize = 30_000;
@@ -46,13 +47,19 @@ pub struct Statement {
 pub(crate) struct Parameter {
     pub name: String,
     pub value: Value,
+    pub script_type: Option<ScriptType>,
     /// It stands before `IS`, where PostgreSQL cannot infer a type.
     pub is_tested: bool,
 }
 
 impl Statement {
     /// Values that the SQL does not name are passed over, so that one dict can serve several statements.
-    pub fn new(sql: &str, values: &Map<String, Value>, dialect: Dialect) -> Result<Self> {
+    pub fn new(
+        sql: &str,
+        values: &Map<String, Value>,
+        types: &ScriptTypes,
+        dialect: Dialect,
+    ) -> Result<Self> {
         if sql.len() > MAX_SQL_BYTES || sql.contains('\0') {
             return Err(Error::limit("sql has 1 MB at most, and no NUL").hint("Pass long values in params."));
         }
@@ -63,7 +70,7 @@ impl Statement {
         let second = words.next().unwrap_or_default().to_ascii_lowercase();
         check_lasts(&verb, &second, dialect)?;
         check_code(&verb, &code, dialect)?;
-        let (sql, parameters) = bind(&all, values, dialect)?;
+        let (sql, parameters) = bind(&all, values, types, dialect)?;
         let is_copy = dialect == Dialect::Sqlite && verb == "vacuum";
         Ok(Self {
             sql,
@@ -137,7 +144,12 @@ fn check_code(verb: &str, code: &[Token], dialect: Dialect) -> Result<()> {
     Ok(())
 }
 
-fn bind(all: &[Token], values: &Map<String, Value>, dialect: Dialect) -> Result<(String, Vec<Parameter>)> {
+fn bind(
+    all: &[Token],
+    values: &Map<String, Value>,
+    types: &ScriptTypes,
+    dialect: Dialect,
+) -> Result<(String, Vec<Parameter>)> {
     let mut sql = String::new();
     let mut parameters = Vec::new();
     // PostgreSQL takes two expressions for the same, as GROUP BY needs, only if their parameters have one number.
@@ -159,13 +171,19 @@ fn bind(all: &[Token], values: &Map<String, Value>, dialect: Dialect) -> Result<
                     "A statement has {MAX_PARAMETERS} parameters at most, of 64 MB together"
                 )));
             }
-            parameters.push(Parameter { name: name.into(), value: value.clone(), is_tested });
+            parameters.push(Parameter {
+                name: name.into(),
+                value: value.clone(),
+                script_type: types.of(value),
+                is_tested,
+            });
             numbers.insert((name, is_tested), parameters.len());
         }
-        match dialect {
-            Dialect::Postgres => sql += &format!("${}", numbers[&(name, is_tested)]),
-            _ => sql.push('?'),
-        }
+        let number = numbers[&(name, is_tested)];
+        sql += &match dialect {
+            Dialect::Postgres => format!("${number}"),
+            _ => placeholder(&parameters[number - 1], dialect)?,
+        };
     }
     Ok((sql, parameters))
 }

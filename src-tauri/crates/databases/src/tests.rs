@@ -42,7 +42,9 @@ fn fuzz_only_a_parameter_in_code_is_bound() {
                     Dialect::Mysql => (format!("`{text}` '\\'{text}' #{text}\n"), "?"),
                 };
                 let before = format!("SELECT '{text}''{text}' \"{text}\" /* {text} */ -- {text}\n {own}");
-                let statement = Statement::new(&format!("{before} :a::int"), &values, dialect).unwrap();
+                let statement =
+                    Statement::new(&format!("{before} :a::int"), &values, &Default::default(), dialect)
+                        .unwrap();
                 assert_eq!(statement.sql, format!("{before} {mark}::int"));
             }
         }

@@ -6,6 +6,7 @@ mod context7;
 mod convert;
 mod ctx;
 mod db;
+mod decimals;
 mod excel;
 mod file;
 mod file_work;

@@ -97,7 +97,8 @@ async fn ask<T: DeserializeOwned>(
     let values =
         Map::from_iter(names.iter().enumerate().map(|(index, name)| (format!("name{index}"), json!(name))));
     let list = Vec::from_iter(values.keys().map(|key| format!(":{key}"))).join(", ");
-    let statement = Statement::new(&sql.replace("{names}", &list), &values, database.dialect())?;
+    let statement =
+        Statement::new(&sql.replace("{names}", &list), &values, &Default::default(), database.dialect())?;
     let job = Job { statement: statement.into(), access: Access::Read, time_limit, max_chars: None };
     let Outcome::Done(text) = database.run(job).await? else {
         return Err(Error::internal("The database took a look at its catalogue for a change"));

@@ -7,10 +7,20 @@ use serde_json::Value;
 use tokio_postgres::types::private::BytesMut;
 use tokio_postgres::types::{Format, IsNull, Kind, ToSql, Type, to_sql_checked};
 
+use crate::script_types::ScriptType;
 use crate::statement::Parameter;
 
 /// The type that the value would have as a literal.
 pub fn type_of(parameter: &Parameter) -> Type {
+    match parameter.script_type {
+        Some(ScriptType::Decimal) => Type::NUMERIC,
+        Some(ScriptType::DateTime) => Type::TIMESTAMP,
+        Some(ScriptType::DateTimeWithZone) => Type::TIMESTAMPTZ,
+        None => type_of_json(parameter),
+    }
+}
+
+fn type_of_json(parameter: &Parameter) -> Type {
     match &parameter.value {
         Value::Bool(_) => Type::BOOL,
         Value::Number(number) => match number.as_i64() {

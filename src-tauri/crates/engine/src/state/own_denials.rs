@@ -30,11 +30,15 @@ impl OwnDenials {
             let Some(text) = environment.get(name).filter(|text| !text.trim().is_empty()) else {
                 return Ok(Vec::new());
             };
-            let globs = serde_json::from_str::<Vec<String>>(text).ok();
-            globs.filter(|globs| globs.iter().all(|glob| glob::Pattern::new(glob).is_ok())).ok_or_else(|| {
-                Error::invalid(format!("{name} is not a JSON list of globs"))
+            let unreadable = |cause: String| {
+                Error::invalid(format!("{name} is not a JSON list of globs{cause}"))
                     .hint("Mend it in the client's pegboard entry, or run `pegboard connect` again.")
-            })
+            };
+            let globs = serde_json::from_str::<Vec<String>>(text).map_err(|_| unreadable(String::new()))?;
+            match globs.iter().find(|glob| glob::Pattern::new(glob).is_err()) {
+                Some(broken) => Err(unreadable(format!(": `{broken}` is no glob"))),
+                None => Ok(globs),
+            }
         };
         Ok(Self { tools: list(DENIED_TOOLS_VARIABLE)?, paths: list(DENIED_PATHS_VARIABLE)? })
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use pegboard_api::{Error, Result};
 use pegboard_config::packs::db::Db;
-use pegboard_databases::{Access, Database, Job, Outcome, Statement, catalog};
+use pegboard_databases::{Access, Database, Job, Outcome, ScriptTypes, Statement, catalog};
 use pegboard_tools::Output;
 use serde_json::{Map, Value};
 use target::Target;
@@ -84,24 +84,16 @@ fn write_dates_as_sqlite_does(params: &mut Map<String, Value>, dates: &HashSet<S
     }
 }
 
-/// Bound as text, a `Decimal` would be greater than every number. Bound as a float, it would not equal its own stored text.
-fn refuse_decimals(params: &Map<String, Value>, decimals: Vec<String>) -> Result<()> {
-    let decimals = HashSet::<String>::from_iter(decimals);
-    let found = params.iter().find(|(_, value)| value.as_str().is_some_and(|text| decimals.contains(text)));
-    let Some((name, _)) = found else { return Ok(()) };
-    Err(Error::invalid(format!("The parameter :{name} is a Decimal, and SQLite has no such type"))
-        .hint("Pass float(value) to compare or calculate, or str(value) to store the exact text."))
-}
-
 impl Query {
     async fn call(self, context: &Context<'_>) -> Result<Output> {
         let target = Target::find(context, &self.db_url).await?;
         let mut params = self.params.unwrap_or_default();
+        let decimals = context.decimals_among(params.values())?;
+        let types = ScriptTypes { decimals, dates: context.host.dates_in_arguments() };
         if matches!(target.database, Database::Sqlite { .. }) {
-            refuse_decimals(&params, context.host.decimals_in_arguments())?;
-            write_dates_as_sqlite_does(&mut params, &context.host.dates_in_arguments());
+            write_dates_as_sqlite_does(&mut params, &types.dates);
         }
-        let statement = Statement::new(&self.sql, &params, target.database.dialect())?;
+        let statement = Statement::new(&self.sql, &params, &types, target.database.dialect())?;
         let job = Job {
             statement: Arc::new(statement),
             access: Access::Read,

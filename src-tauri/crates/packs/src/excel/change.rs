@@ -1,5 +1,7 @@
 //! Making a workbook, and changing its sheets and cells.
 
+use std::collections::HashSet;
+
 use pegboard_api::{Error, Result};
 use pegboard_tools::built_in::Effect;
 use pegboard_workbooks::address::{Area, Cell};
@@ -134,10 +136,24 @@ impl AddSheet {
     }
 }
 
+/// A sum would pass over a `Decimal` that was stored as its text.
+fn turn_into_numbers(rows: &mut [Vec<Value>], decimals: &HashSet<String>) -> Result<()> {
+    for value in rows.iter_mut().flatten() {
+        let Some(text) = value.as_str().filter(|text| decimals.contains(*text)) else { continue };
+        let number = text.parse::<serde_json::Number>().map_err(|_| {
+            Error::invalid(format!("A cell cannot hold the number {text}"))
+                .hint("Pass str(value) to store text.")
+        })?;
+        *value = number.into();
+    }
+    Ok(())
+}
+
 impl Write {
     pub async fn call(mut self, context: &Context<'_>) -> Result<String> {
         let start = Cell::parse(&self.start_cell)?;
-        super::decimals::turn_into_numbers(&mut self.data, &context.host.decimals_in_arguments())?;
+        let decimals = context.decimals_among(self.data.iter().flatten())?;
+        turn_into_numbers(&mut self.data, &decimals)?;
         let known_dates = context.host.dates_in_arguments();
         let meanings = Meanings { dates: self.dates, known_dates, formulas: self.formulas };
         let mut draft = Draft::begin(context, &self.filepath).await?;

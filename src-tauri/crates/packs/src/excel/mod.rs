@@ -2,7 +2,6 @@
 
 mod addresses;
 mod change;
-mod decimals;
 mod lines;
 mod read;
 mod workbook;

@@ -135,7 +135,7 @@ impl Delete {
         if place.inside.as_os_str() == "." {
             return Err(Error::new(ErrorCode::NotAuthorized, "A root itself cannot be deleted"));
         }
-        if !files.denied_inside(&place)?.is_empty() {
+        if files.holds_denied_link(&place) || !files.denied_inside(&place)?.is_empty() {
             let message = format!("{} holds files that this client may not reach", place.shown);
             return Err(Error::new(ErrorCode::NotAuthorized, message).hint("Delete the others one by one."));
         }

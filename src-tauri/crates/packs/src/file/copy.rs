@@ -100,8 +100,7 @@ impl Copy {
                 left_out => format!(", without {left_out} links or special files"),
             };
             if hidden > 0 {
-                note +=
-                    &format!(". The copy lacks what this client may not reach: {hidden} files or folders");
+                note += &format!(". The copy lacks {hidden} of its paths, which this client may not reach");
             }
             Ok(format!("OK: copied {} to {}{note}", source.shown, target.shown))
         };

@@ -67,7 +67,7 @@ impl Files {
         walker
             .standard_filters(false)
             .sort_by_file_name(Ord::cmp)
-            .filter_entry(move |entry| !guard.is_private(entry.path()) && !guard.is_denied(entry.path()));
+            .filter_entry(move |entry| !guard.is_private(entry.path()) && !guard.denied.covers(entry.path()));
         walker
     }
 
@@ -80,22 +80,27 @@ impl Files {
         for entry in WalkBuilder::new(&folder.real).standard_filters(false).build().flatten() {
             self.go_on()?;
             let is_counted = denied.last().is_some_and(|last| entry.path().starts_with(last));
-            if !is_counted && self.guard.is_denied(entry.path()) {
+            if !is_counted && self.guard.denied.covers(entry.path()) {
                 denied.push(entry.into_path());
             }
         }
         Ok(denied)
     }
 
+    /// Whether the place is, or holds, a link through which a denied path is named.
+    pub(crate) fn holds_denied_link(&self, place: &Place) -> bool {
+        self.guard.denied.links.iter().any(|link| link.starts_with(&place.real))
+    }
+
     /// Whether something that is hidden in the folder `from` would not be, once that folder is `to`.
     pub(crate) fn would_uncover(&self, from: &Place, to: &Place) -> Result<bool> {
         for hidden in self.denied_inside(from)? {
             let rest = hidden.strip_prefix(&from.real).map_err(Error::internal)?;
-            if !self.guard.is_denied(&to.real.join(rest)) {
+            if !self.guard.denied.covers(&to.real.join(rest)) {
                 return Ok(true);
             }
         }
-        Ok(false)
+        Ok(self.holds_denied_link(from))
     }
 
     /// An unreadable folder is passed over, as `find` and `rg` do.

@@ -12,8 +12,8 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use cap_std::fs::Dir;
+use denied::Denied;
 pub use files::Files;
-use globset::GlobSet;
 pub use names::is_guarded;
 use pegboard_api::text::clip;
 use pegboard_api::{Error, ErrorCode, Os, Result};
@@ -38,7 +38,7 @@ pub struct Rules {
 
 pub struct Guard {
     roots: Vec<(PathBuf, Arc<Dir>)>,
-    denied: GlobSet,
+    denied: Denied,
     /// These are in lower case, since a file system may ignore it.
     moved_settings: Vec<PathBuf>,
     private: Vec<PathBuf>,
@@ -126,7 +126,7 @@ impl Guard {
         let mut moved_settings = Vec::from_iter(CLIENTS.iter().flat_map(Client::moved_files));
         moved_settings.extend(roots.iter().flat_map(|(root, _)| names::clients_files_behind_links(root)));
         let root_paths = Vec::from_iter(roots.iter().map(|(root, _)| root.as_path()));
-        let denied = denied::glob_set(&denied, &root_paths)?;
+        let denied = Denied::new(&denied, &root_paths)?;
         Ok(Self {
             linked: linked.collect(),
             roots,
@@ -174,7 +174,7 @@ impl Guard {
                 "belongs to Pegboard's config, secrets or data, which tools cannot reach",
             ));
         }
-        if self.is_denied(&place.real) || self.is_denied(&typed) {
+        if self.denied.covers(&place.real) || self.denied.covers(&typed) {
             return Err(refused(
                 path,
                 format!("matches {DENIED_PATHS_VARIABLE} in this client's pegboard entry"),
@@ -199,10 +199,6 @@ impl Guard {
             typed: real.clone(),
             real,
         })
-    }
-
-    fn is_denied(&self, path: &Path) -> bool {
-        !self.denied.is_empty() && path.ancestors().any(|part| self.denied.is_match(part))
     }
 
     fn is_private(&self, real: &Path) -> bool {

@@ -149,7 +149,7 @@ impl OwnToolRules {
             (Decision::Deny, Some(tools)) if is_whole => {
                 self.denied_tools.extend(tools.split(' ').map(String::from))
             }
-            (Decision::Deny, _) if is_reader && glob::Pattern::new(&path_glob(subject)).is_ok() => {
+            (Decision::Deny, _) if is_reader && is_usable(&path_glob(subject)) => {
                 self.denied_paths.insert(path_glob(subject));
             }
             _ => {
@@ -170,6 +170,10 @@ fn split_rule(rule: &str) -> (&str, &str) {
 fn counterparts(tool: &str) -> Option<&'static str> {
     let is_it = |name: &str| name.eq_ignore_ascii_case(tool);
     COUNTERPARTS.iter().find(|(names, _)| names.split(' ').any(is_it)).map(|(_, rules)| *rules)
+}
+
+fn is_usable(glob: &str) -> bool {
+    glob::Pattern::new(glob).is_ok() && !glob.split('/').any(|step| step == "..")
 }
 
 /// `//` starts at the top, and `~/` at home. Any other pattern is taken to hold in every folder.
