@@ -86,3 +86,17 @@ fn a_decimal_keeps_its_places_or_does_not_fit() {
         assert_eq!(places_in_mysql(text), None, "{text}");
     }
 }
+
+#[test]
+fn fuzz_the_places_do_not_depend_on_where_the_point_is_written() {
+    pegboard_fuzz::run(
+        2000,
+        |random| (random.u64(1..).to_string(), random.usize(..20), random.i64(-40..20)),
+        |(digits, point, exponent): &(String, usize, i64)| {
+            let (whole, fraction) = digits.split_at(1 + point % digits.len());
+            let moved = format!("{whole}.{fraction}E{:+}", exponent + fraction.len() as i64);
+            let expected = Some((-exponent).max(0)).filter(|places| *places <= MYSQL_MAX_PLACES);
+            assert_eq!(places_in_mysql(&moved), expected);
+        },
+    );
+}

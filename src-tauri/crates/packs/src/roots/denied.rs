@@ -116,6 +116,21 @@ mod tests {
     }
 
     #[test]
+    fn fuzz_every_spelling_of_a_path_covers_it_and_not_its_neighbour() {
+        let spell = |random: &mut fastrand::Rng| {
+            let start = pegboard_fuzz::pick(random, &["", "./", ".//", "/other/", "**/"]);
+            let folder = pegboard_fuzz::pick(random, &["keys", "KEYS", "k*", "ke?s", "{keys,x}", "[k]eys"]);
+            let slash = pegboard_fuzz::pick(random, &["/", "//", "/./", "/**/"]);
+            let file = pegboard_fuzz::pick(random, &["", "k.txt", "*", "**", "*.txt"]);
+            format!("{start}{folder}{slash}{file}")
+        };
+        pegboard_fuzz::run(200, spell, |glob: &String| {
+            assert!(covers(glob, "/other/keys/k.txt"));
+            assert!(!covers(glob, "/other/open/a.txt"));
+        });
+    }
+
+    #[test]
     fn a_glob_that_could_never_match_is_refused() {
         for glob in ["../keys", "./../keys", "a/../b", "$HOME/.ssh", ""] {
             assert!(Denied::new(&[glob.into()], &[]).is_err(), "{glob}");
