@@ -1,6 +1,14 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -50,6 +58,14 @@ function environmentOf(home: string) {
   return { ...Object.fromEntries(inherited), HOME: home };
 }
 
+/** Engines of several configs share this folder anyway. Each test would otherwise unpack the interpreter anew. */
+function shareInterpreter(home: string) {
+  const shared = join(REPO, "ui/node_modules/.cache/interpreter");
+  mkdirSync(shared, { recursive: true });
+  mkdirSync(join(home, "data"), { mode: 0o700 });
+  symlinkSync(shared, join(home, "data/interpreter"));
+}
+
 /** Starts a real engine on `config`, in a home of its own that holds `files`, until the test ends. */
 export async function startEngine(
   config: string,
@@ -59,6 +75,7 @@ export async function startEngine(
   const home = mkdtempSync(join(tmpdir(), "pb-"));
   const file = join(home, "pegboard.yaml");
   writeFileSync(file, config);
+  shareInterpreter(home);
   for (const [name, text] of Object.entries(files)) {
     mkdirSync(dirname(join(home, name)), { recursive: true });
     writeFileSync(join(home, name), text);

@@ -6,7 +6,6 @@ use pegboard_api::{Error, Result};
 use serde_json::Value;
 
 use crate::lexer::Dialect;
-use crate::statement::Parameter;
 
 const MYSQL_MAX_DIGITS: i64 = 65;
 const MYSQL_MAX_PLACES: i64 = 30;
@@ -38,9 +37,14 @@ impl ScriptTypes {
 }
 
 /// What stands for a parameter in SQLite's or MySQL's SQL. Fails if that database would misread the value.
-pub(crate) fn placeholder(parameter: &Parameter, dialect: Dialect) -> Result<String> {
-    let refused = |why: &str| Error::invalid(format!("The parameter :{} {why}", parameter.name));
-    match (dialect, parameter.script_type) {
+pub(crate) fn placeholder(
+    name: &str,
+    value: &Value,
+    script_type: Option<ScriptType>,
+    dialect: Dialect,
+) -> Result<String> {
+    let refused = |why: &str| Error::invalid(format!("The parameter :{name} {why}"));
+    match (dialect, script_type) {
         // As text it would be greater than every number. As a float it would not equal its own stored text.
         (Dialect::Sqlite, Some(ScriptType::Decimal)) => {
             Err(refused("is a Decimal, and SQLite has no such type")
@@ -48,7 +52,7 @@ pub(crate) fn placeholder(parameter: &Parameter, dialect: Dialect) -> Result<Str
         }
         // MySQL calculates with text as with a float.
         (Dialect::Mysql, Some(ScriptType::Decimal)) => {
-            let places = parameter.value.as_str().and_then(places_in_mysql).ok_or_else(|| {
+            let places = value.as_str().and_then(places_in_mysql).ok_or_else(|| {
                 refused("does not fit MySQL's DECIMAL")
                     .hint(format!("Round it to {MYSQL_MAX_DIGITS} digits and {MYSQL_MAX_PLACES} places."))
             })?;

@@ -182,7 +182,10 @@ fn bind(
         let number = numbers[&(name, is_tested)];
         sql += &match dialect {
             Dialect::Postgres => format!("${number}"),
-            _ => placeholder(&parameters[number - 1], dialect)?,
+            _ => {
+                let Parameter { value, script_type, .. } = &parameters[number - 1];
+                placeholder(name, value, *script_type, dialect)?
+            }
         };
     }
     Ok((sql, parameters))
