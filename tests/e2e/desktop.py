@@ -203,4 +203,10 @@ class Tray:
 
     def click(self, *path):
         """`path` has the start of the item's label, after that of its submenu's if it is in one."""
-        self._call(self._menu, "Event", "isvu", (self._find(path), "clicked", ("s", ""), 0))
+        item = self._find(path)
+        try:
+            self._call(self._menu, "Event", "isvu", (item, "clicked", ("s", ""), 0))
+        except DBusErrorResponse as error:
+            # An app that quits may be gone before it has replied.
+            if (path, error.name) != (("Quit",), "org.freedesktop.DBus.Error.NoReply"):
+                raise
