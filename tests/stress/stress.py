@@ -18,7 +18,7 @@ from support.waiting import is_alive, until
 CLIENTS = 50
 # At these shares of the calls. The last engine lives long enough for a leak to show.
 ENGINE_KILLS = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
-# SQLite's page cache, the servers' logs and the allocator's spare pages fill with use.
+# The servers' logs and the allocator's spare pages fill with use.
 MEMORY_ALLOWANCE_MIB = 20
 MOST_SECONDS = 900
 

@@ -129,6 +129,14 @@ impl Store {
         Audit { store: self }
     }
 
+    /// Frees SQLite's page caches. A connection that is in use keeps its own.
+    pub fn drop_caches(&self) {
+        for connection in [&self.reader, &self.database].into_iter().filter_map(Mutex::try_lock) {
+            // A failure only leaves the cache as it is.
+            connection.execute_batch("PRAGMA shrink_memory").ok();
+        }
+    }
+
     /// Leaves everything in `pegboard.db` itself, and lets go of it. Any later use fails.
     pub fn close(&self) -> Result<()> {
         for connection in [&self.reader, &self.database] {

@@ -169,8 +169,15 @@ async fn shrink_when_quiet(engine: Arc<Engine>) {
         // Missed events are a sign of work too.
         events.recv().await.ok();
         while timeout(QUIET_BEFORE_SHRINKING, events.recv()).await.is_ok() {}
-        on_own_thread(&engine, |_| pegboard_ipc::platform::give_back_spare_memory()).await;
+        on_own_thread(&engine, shrink).await;
     }
+}
+
+fn shrink(engine: &Engine) {
+    if let Some(store) = engine.storage().if_open() {
+        store.drop_caches();
+    }
+    pegboard_ipc::platform::give_back_spare_memory();
 }
 
 /// Gives `Resync` after falling behind, since a wanted event may be among those that were missed.
